@@ -1,0 +1,44 @@
+// Type-checks every TypeScript snippet in the manual against the source, and checks the manual's links to files.
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { basename, dirname, join } from 'node:path';
+
+const FOLDER = '.cache/snippets';
+
+/** What a snippet may use without making it. */
+const GIVEN = `
+declare const tf: typeof import('@tensorflow/tfjs');
+declare const x: import('@tensorflow/tfjs').Tensor2D;
+declare const rows: number[][];
+declare const pca: import('tfjs-pca').PCA;`;
+
+rmSync(FOLDER, { recursive: true, force: true });
+mkdirSync(FOLDER, { recursive: true });
+writeFileSync(join(FOLDER, 'given.d.ts'), GIVEN);
+writeFileSync(
+  join(FOLDER, 'tsconfig.json'),
+  JSON.stringify({ extends: '../../tsconfig.json', include: ['*.ts'] }),
+);
+
+const pages = [
+  'README.md',
+  ...readdirSync('docs')
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => join('docs', name)),
+];
+for (const page of pages) {
+  const text = readFileSync(page, 'utf8');
+  for (const { index, 1: code } of text.matchAll(/^```ts\n(.*?)^```/gms)) {
+    // Padded, so that an error's line number is the page's.
+    const line = text.slice(0, index).split('\n').length;
+    writeFileSync(join(FOLDER, `${basename(page)}-${line}.ts`), `${'\n'.repeat(line)}${code}export {};\n`);
+  }
+  for (const [, target] of text.matchAll(/\]\((?!https?:)([^)#]+)/g)) {
+    if (!existsSync(join(dirname(page), target)))
+      throw new Error(`${page} links to ${target}, which is missing.`);
+  }
+}
+execFileSync(process.execPath, [createRequire(import.meta.url).resolve('typescript/bin/tsc'), '-p', FOLDER], {
+  stdio: 'inherit',
+});

@@ -1,0 +1,47 @@
+// Saves one model of each type, with its outputs, in test/fixtures/format-<version>. Run it once for each new
+// format version. It replaces no file, since those stand for what earlier releases wrote.
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { AffineMap, chain, IncrementalPCA, kabschSync, PCA, Standardizer, Whitener } from 'tfjs-pca';
+
+const lines = readFileSync(new URL('../../test/data/iris.csv', import.meta.url), 'utf8')
+  .trim()
+  .split('\n');
+const [names, ...cells] = lines.map((line) => line.split(',').slice(0, -1));
+const iris = cells.map((row) => row.map(Number));
+const records = iris.map((row) => Object.fromEntries(names.map((name, j) => [name, row[j]])));
+const rows = [iris[0], iris[70], [9, -1, 0, 2.5]];
+
+const standardizer = await Standardizer.fit(records);
+const models = {
+  pca: await PCA.fit(records, { nComponents: 2, scale: true, whiten: true }),
+  'pca-with-null-components': await PCA.fit(iris.slice(0, 3), { whiten: true }),
+  'pca-from-components': PCA.fromComponents({ components: [[0.6, 0, -0.8, 0]] }),
+  standardizer,
+  'whitener-pca': await Whitener.fit(iris, { method: 'pca', scale: true }),
+  'whitener-zca': await Whitener.fit(iris.slice(0, 3), { epsilon: 0.01 }),
+  'affine-map': new AffineMap({ shift: [1, 2, 3, 4], scale: [2, -1, 0.5, 1], basis: [[0, 0.6, 0, 0.8]] }),
+  alignment: kabschSync(iris.slice(0, 50), iris.slice(100), { allowScaling: true }),
+  chain: chain(standardizer, await PCA.fit(standardizer.transform(iris), { nComponents: 3 })),
+  'incremental-pca': await new IncrementalPCA({ nComponents: 2, scale: true }).partialFit(records),
+  'incremental-pca-float64': await new IncrementalPCA({ precision: 'float64' }).partialFit(iris),
+};
+
+for (const [name, model] of Object.entries(models)) {
+  const saved = model.toJSON();
+  const transform = model instanceof IncrementalPCA ? await model.toPCA() : model;
+  const transformed = transform.transform(rows);
+  const fixture = {
+    saved,
+    rows,
+    transformed,
+    restored: transform.inverseTransform(transformed),
+    logLikelihood:
+      transform instanceof PCA && transform.nSamples === iris.length
+        ? transform.logLikelihood(rows)
+        : undefined,
+  };
+  const folder = new URL(`../../test/fixtures/format-${saved.version}/`, import.meta.url);
+  const file = new URL(`${name}.json`, folder);
+  mkdirSync(folder, { recursive: true });
+  if (!existsSync(file)) writeFileSync(file, JSON.stringify(fixture));
+}

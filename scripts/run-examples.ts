@@ -1,0 +1,19 @@
+// Runs each numbered example in a process of its own, and fails if any does.
+import { spawnSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const examples = readdirSync(`${root}examples`).filter((name) => /^\d+-.+\.ts$/.test(name));
+
+const failed: string[] = [];
+for (const name of examples.sort()) {
+  console.log(`\n== ${name}`);
+  const args = ['--import', 'tsx', `examples/${name}`];
+  if (spawnSync(process.execPath, args, { cwd: root, stdio: 'inherit' }).status !== 0) failed.push(name);
+}
+
+if (failed.length > 0) {
+  console.error(`\nFailed: ${failed.join(', ')}`);
+  process.exitCode = 1;
+}
