@@ -1,0 +1,31 @@
+import { type Matrix, scaled, transpose } from '../dense/matrix.js';
+import { reciprocals, type Stage, stageOf } from './stage.js';
+
+/** y = basis·((x − shift) / scale) / units. An axis whose unit is 0 gives 0. */
+export interface Coordinates {
+  readonly shift: Float64Array;
+  readonly scale?: Float64Array;
+  /** Orthonormal rows. */
+  readonly basis?: Matrix;
+  readonly units?: Float64Array;
+}
+
+export function intoCoordinates({ shift, scale, basis, units }: Coordinates, spread?: Float64Array): Stage {
+  const byColumn = scale && reciprocals(scale);
+  if (!basis) return stageOf({ shift, factors: [], diagonal: byColumn ?? shift.map(() => 1) });
+  return stageOf({
+    shift,
+    spread,
+    factors: [transpose(weighted(basis, units && reciprocals(units), byColumn))],
+  });
+}
+
+export function outOfCoordinates({ shift, scale, basis, units }: Coordinates): Stage {
+  if (!basis) return stageOf({ offset: shift, factors: [], diagonal: scale ?? shift.map(() => 1) });
+  return stageOf({ offset: shift, factors: [weighted(basis, units, scale)] });
+}
+
+/** The basis itself, not a copy, when there is nothing to weigh it by. */
+export function weighted(basis: Matrix, byRow?: Float64Array, byColumn?: Float64Array): Matrix {
+  return byRow || byColumn ? scaled(basis, byRow, byColumn) : basis;
+}

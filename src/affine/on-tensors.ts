@@ -1,0 +1,182 @@
+// Stages applied to tensors. Everything here is differentiable, reads nothing back, and belongs inside tf.tidy.
+import * as tf from '@tensorflow/tfjs-core';
+import { type Matrix, rowOf, rowVector } from '../dense/matrix.js';
+import { largestMagnitude } from '../dense/vector.js';
+import {
+  asBackendFailure,
+  requireFactorRoom,
+  requireFloat32,
+  requireLiveDevice,
+  requireTensorRoom,
+} from '../engine/device.js';
+import {
+  matMul,
+  matMulWithBias,
+  type SplitShift,
+  splitShift,
+  subtractShift,
+  tensorOf,
+} from '../engine/tensor-ops.js';
+import { PCAError } from '../errors.js';
+import { applyStages } from './on-host.js';
+import { isCheaperAsOne, type Stage } from './stage.js';
+
+/** A stage's parameters on the backend. */
+export interface StageTensors {
+  readonly shift?: SplitShift;
+  readonly factors: readonly tf.Tensor2D[];
+  readonly diagonal?: tf.Tensor2D;
+  readonly offset?: tf.Tensor1D;
+  /** The last factor with the offset as one more row. */
+  readonly extendedFactor?: tf.Tensor2D;
+}
+
+/** How much larger than its spread a row may be when it is multiplied before it is centred. */
+const LARGEST_FOLDED_SHIFT = 4;
+
+/** WebGPU cannot dispatch a product, or a transpose, of many more rows. */
+const MOST_WEBGPU_ROWS = 2 ** 19;
+
+/** Whether multiplying first and subtracting a bias afterwards magnifies no output's rounding beyond `limit`. */
+export function canFoldShift({ shift, spread, factors, diagonal }: Stage, limit: number): boolean {
+  if (!shift) return true;
+  if (!spread) return false;
+  if (diagonal) return shift.every((value, j) => Math.abs(value) <= limit * spread[j]);
+  const [weights] = factors;
+  const slack = new Float64Array(weights.columns);
+  for (let i = 0; i < weights.rows; i++) {
+    const row = rowOf(weights, i);
+    for (let j = 0; j < row.length; j++)
+      slack[j] += (limit * spread[i] * row[j]) ** 2 - (shift[i] * row[j]) ** 2;
+  }
+  return slack.every((value) => value >= 0);
+}
+
+/** The same stage with its shift moved into the offset. */
+function foldShift(stage: Stage): Stage {
+  if (!stage.shift) return stage;
+  const offset = applyStages(rowVector(new Float64Array(stage.inputs)), [stage]).data;
+  return { ...stage, shift: undefined, offset };
+}
+
+export function requireFloat32Parameters({ shift, factors, diagonal, offset }: Stage): void {
+  for (const vector of [shift, offset]) if (vector) requireFloat32Range(vector, 0);
+  if (diagonal) requireFloat32Range(diagonal, 1e-37);
+  for (const { data } of factors) requireFloat32Range(data, 1e-34);
+}
+
+export function factorTensor(factor: Matrix): tf.Tensor2D {
+  requireFactorRoom(factor.rows, factor.columns);
+  return tensorOf(factor);
+}
+
+export function stageTensors(stage: Stage): StageTensors {
+  requireFloat32Parameters(stage);
+  const { shift, factors, diagonal, offset } = stage;
+  return {
+    shift: shift && splitShift(shift),
+    factors: factors.map(factorTensor),
+    diagonal: diagonal && tensorOf(rowVector(diagonal)),
+    // Not a reshaped row: wasm reads a bias's rank from its data.
+    offset: offset && tf.tensor1d(new Float32Array(offset)),
+  };
+}
+
+/** Like {@link stageTensors}, rearranged to take the fewest passes over the rows. */
+export function fastStageTensors(stage: Stage): StageTensors {
+  // With a diagonal, folding saves no pass.
+  const folds = !stage.diagonal && canFoldShift(stage, LARGEST_FOLDED_SHIFT);
+  const tensors = stageTensors(folds ? foldShift(stage) : stage);
+  const { diagonal, offset } = tensors;
+  let { factors } = tensors;
+  if (diagonal) return tensors;
+  if (isCheaperAsOne(stage)) factors = [matMul(factors[0], factors[1])];
+  // tfjs-node has no fused bias, and adding one to a wide result costs as much as the product.
+  const last = factors[factors.length - 1];
+  if (offset && tf.getBackend() === 'tensorflow' && stage.outputs > 2 * last.shape[0]) {
+    return {
+      shift: tensors.shift,
+      factors: factors.slice(0, -1),
+      extendedFactor: tf.concat([last, tf.expandDims<tf.Tensor2D>(offset)]),
+    };
+  }
+  return { ...tensors, factors };
+}
+
+export function tensorsIn({ shift, factors, diagonal, offset, extendedFactor }: StageTensors): tf.Tensor[] {
+  return [...(shift?.parts ?? []), ...factors, diagonal, offset, extendedFactor].filter((tensor) => !!tensor);
+}
+
+function requireFloat32Range(data: Float64Array, smallest: number): void {
+  const largest = largestMagnitude(data);
+  if (largest === 0 || (largest >= smallest && largest < 3e38)) return;
+  throw new PCAError(
+    'OUT_OF_RANGE',
+    `The model has parameters of size ${largest}, which float32 tensors cannot hold. Pass plain arrays.`,
+  );
+}
+
+export function applyStageTensors(x: tf.Tensor2D, stage: StageTensors): tf.Tensor2D {
+  const { shift, factors, diagonal, offset, extendedFactor } = stage;
+  const centered = subtractShift(x, shift);
+  let y = centered;
+  factors.forEach((factor, i) => (y = linear(y, factor, i === factors.length - 1 ? offset : undefined)));
+  if (extendedFactor) return linear(tf.concat([y, tf.ones<tf.Rank.R2>([y.shape[0], 1])], 1), extendedFactor);
+  if (!diagonal) return y;
+  const rest = factors.length > 0 ? y : offset;
+  const stretched = tf.mul<tf.Tensor2D>(centered, diagonal);
+  return rest ? tf.add(stretched, rest) : stretched;
+}
+
+/** x·weights + bias. tfjs's own gradient sets a transpose flag, which is slow on wasm and wrong on WebGPU. */
+function linear(x: tf.Tensor2D, weights: tf.Tensor2D, bias?: tf.Tensor1D): tf.Tensor2D {
+  if (!tf.engine().isTapeOn()) {
+    return bias ? matMulWithBias(x, weights, bias) : matMul(x, weights);
+  }
+  const learns = weights instanceof tf.Variable && weights.trainable;
+  const product = tf.customGrad((...inputs) => {
+    (inputs[inputs.length - 1] as tf.GradSaveFunc)(learns ? [weights, x] : [weights]);
+    const gradFunc = (dy: tf.Tensor2D, saved: tf.Tensor[]) => {
+      const [savedWeights, savedX] = saved as tf.Tensor2D[];
+      const dx = linear(dy, tf.transpose(savedWeights));
+      return learns ? [dx, matMul(savedX, dy, { transposeA: true })] : [dx];
+    };
+    return { value: matMul(x, weights), gradFunc };
+  });
+  const y = learns ? product(x, weights) : product(x);
+  return bias ? tf.add(y, bias) : y;
+}
+
+/** Runs ops on x inside `tf.tidy`, unless the device would spoil the result without saying so. */
+export function onDevice(x: tf.Tensor, compute: () => tf.Tensor): tf.Tensor {
+  requireLiveDevice(x);
+  requireFloat32('Transform plain arrays instead, which are handled in float64.');
+  try {
+    return tf.tidy(compute);
+  } catch (error) {
+    throw asBackendFailure(error);
+  }
+}
+
+/** Applies a function of matrices to the last axis of a tensor of any rank. */
+export function mapLastAxis(
+  x: tf.Tensor,
+  outputs: number,
+  map: (rows: tf.Tensor2D) => tf.Tensor2D,
+): tf.Tensor {
+  const inputs = x.shape[x.rank - 1];
+  const count = x.size / inputs;
+  const shape = [...x.shape.slice(0, -1), outputs];
+  if (count === 0) return tf.zeros(shape);
+  requireTensorRoom(count, Math.max(inputs, outputs));
+  const rows = x.rank === 2 ? (x as tf.Tensor2D) : tf.reshape<tf.Rank.R2>(x, [count, inputs]);
+  const step = tf.getBackend() === 'webgpu' ? MOST_WEBGPU_ROWS : count;
+  const parts = [];
+  for (let row = 0; row < count; row += step) {
+    parts.push(
+      count <= step ? map(rows) : tf.tidy(() => map(tf.slice(rows, row, Math.min(step, count - row)))),
+    );
+  }
+  const y = parts.length === 1 ? parts[0] : tf.concat(parts);
+  return x.rank === 2 ? y : tf.reshape(y, shape);
+}

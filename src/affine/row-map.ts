@@ -1,0 +1,206 @@
+import * as tf from '@tensorflow/tfjs-core';
+import { hasTensorColumns, stackColumns } from '../data/batch.js';
+import { hostTable } from '../data/host-table.js';
+import { checkTensor, type HostTable, isTensor, isVector, storageName } from '../data/table.js';
+import { type Matrix, rowOf } from '../dense/matrix.js';
+import { sum, toArray, vectorOf } from '../dense/vector.js';
+import { PCAError } from '../errors.js';
+import { MAX_OUTPUT_SIZE, requireAtMost } from '../limits.js';
+import {
+  applyStages,
+  float64Product,
+  forEachBlock,
+  isBackendFaster,
+  type Product,
+  valuesOf,
+  withFloat32Product,
+} from './on-host.js';
+import {
+  applyStageTensors,
+  fastStageTensors,
+  mapLastAxis,
+  onDevice,
+  type StageTensors,
+  tensorsIn,
+} from './on-tensors.js';
+import { applyToSample } from './on-sample.js';
+import type { Stage } from './stage.js';
+
+export interface RowMapOptions {
+  /** The names by which records are read. Without them records are refused. */
+  readonly featureNames?: readonly string[];
+  /** Whether the parameters are only as good as float32, so that float32 products lose nothing. */
+  readonly isFloat32?: boolean;
+  /** Turns each row y into the one number gain·|y|² + constant. */
+  readonly squares?: { readonly gain: number; readonly constant: number };
+}
+
+const TENSOR_BLOCK_SIZE = 2 ** 20;
+
+/** Stages applied to each row of any kind of data. The result is of the kind that went in. */
+export class RowMap {
+  private readonly inputs: number;
+  private readonly outputs: number;
+  private readonly widest: number;
+  private cache?: { backend: tf.KernelBackend; stages: StageTensors[] };
+
+  constructor(
+    private readonly stages: readonly Stage[],
+    private readonly options: RowMapOptions,
+  ) {
+    this.inputs = stages[0].inputs;
+    this.outputs = options.squares ? 1 : stages[stages.length - 1].outputs;
+    this.widest = Math.max(this.inputs, ...stages.map((stage) => stage.outputs));
+  }
+
+  apply(input: unknown): unknown {
+    if (isVector(input) && !this.options.squares) {
+      const isWrapped = input.length === 1 && isVector(input[0]);
+      const sample = isWrapped ? (input[0] as unknown[]) : input;
+      const result = sample.length === this.inputs && applyToSample(sample, this.stages);
+      if (result) return isWrapped ? [result] : result;
+    }
+    if (isTensor(input)) return this.applyToTensor(input);
+    const { featureNames } = this.options;
+    if (featureNames && hasTensorColumns(input))
+      return tf.tidy(() => this.applyToTensor(stackColumns(input, featureNames)));
+    return this.applyToTable(this.tableOf(input));
+  }
+
+  dispose(): void {
+    tf.dispose(this.cache?.stages.flatMap(tensorsIn));
+    this.cache = undefined;
+  }
+
+  private applyToTensor(x: tf.Tensor): tf.Tensor {
+    checkTensor(x);
+    this.requireWidth(x.shape[x.rank - 1], `a tensor of shape [${x.shape.join(', ')}]`);
+    const { squares } = this.options;
+    return onDevice(x, () => {
+      const stages = this.onBackend();
+      const y = mapLastAxis(x, this.outputs, (rows) => {
+        const mapped = stages.reduce(applyStageTensors, rows);
+        if (!squares) return mapped;
+        return tf.add(tf.mul(tf.sum(tf.square(mapped), 1, true), squares.gain), squares.constant);
+      });
+      return squares ? tf.reshape(y, x.shape.slice(0, -1)) : y;
+    });
+  }
+
+  private onBackend(): StageTensors[] {
+    const backend = tf.backend();
+    if (this.cache?.backend === backend) return this.cache.stages;
+    this.dispose();
+    let stages: StageTensors[] = [];
+    tf.tidy(() => {
+      stages = this.stages.map(fastStageTensors);
+      stages.flatMap(tensorsIn).forEach(tf.keep);
+    });
+    this.cache = { backend, stages };
+    return stages;
+  }
+
+  private tableOf(input: unknown): HostTable {
+    const { featureNames } = this.options;
+    const table = hostTable(input, featureNames);
+    if (table.featureNames && !featureNames) {
+      throw new PCAError(
+        'INVALID_INPUT',
+        'Got records, but there are no column names to match. Pass arrays.',
+      );
+    }
+    if (table.rows > 0 || table.kind === 'flat') this.requireWidth(table.columns, String(table.columns));
+    requireAtMost(
+      table.rows * this.outputs,
+      MAX_OUTPUT_SIZE,
+      'The size of the result',
+      'Pass fewer rows at a time.',
+    );
+    return table;
+  }
+
+  private requireWidth(width: number, found: string): void {
+    if (width === this.inputs) return;
+    throw new PCAError('INVALID_SHAPE', `Expected ${this.inputs} values in each row, but got ${found}.`);
+  }
+
+  private applyToTable(table: HostTable): unknown {
+    const { outputs } = this;
+    const { squares } = this.options;
+    if (table.data) {
+      const Storage = storageName(table.data) === 'Float64Array' ? Float64Array : Float32Array;
+      const data = new Storage(table.rows * outputs);
+      const largest = Storage === Float64Array ? Number.MAX_VALUE : 3.4e38;
+      if (!this.mapAsTensors(table, data))
+        this.mapBlocks(table, largest, (block, row) => data.set(block.data, row * outputs));
+      return { data, shape: squares ? [table.rows] : [table.rows, outputs] };
+    }
+    const rows: (number | number[])[] = [];
+    this.mapBlocks(table, Number.MAX_VALUE, ({ rows: count, data }) => {
+      for (let i = 0; i < count; i++) rows.push(squares ? data[i] : toArray(data, i * outputs, outputs));
+    });
+    return table.kind === 'sample' ? rows[0] : rows;
+  }
+
+  /** Float32 storage goes to a fast backend as it is. Anything amiss is left for `mapBlocks` to mend or report. */
+  private mapAsTensors({ data, rows, columns }: HostTable, out: Float32Array | Float64Array): boolean {
+    if (
+      !this.options.isFloat32 ||
+      storageName(data!) !== 'Float32Array' ||
+      !isBackendFaster(this.stages, rows)
+    )
+      return false;
+    const step = Math.ceil(TENSOR_BLOCK_SIZE / this.widest);
+    const wasCached = this.cache !== undefined;
+    try {
+      for (let row = 0; row < rows; row += step) {
+        const block = data!.subarray(row * columns, (row + step) * columns) as Float32Array;
+        const values = valuesOf(() =>
+          this.applyToTensor(tf.tensor2d(block, [block.length / columns, columns])),
+        );
+        if (!Number.isFinite(sum(values))) return false;
+        out.set(values, row * this.outputs);
+      }
+      return true;
+    } catch (error) {
+      if (error instanceof PCAError) return false;
+      throw error;
+    } finally {
+      if (!wasCached) this.dispose();
+    }
+  }
+
+  private mapBlocks(table: HostTable, largest: number, write: (block: Matrix, row: number) => void): void {
+    const { squares, isFloat32 } = this.options;
+    const run = (product: Product) =>
+      forEachBlock(table, this.widest, (block, row) => {
+        const mapped = applyStages(block, this.stages, product);
+        const result = squares ? sumSquares(mapped, squares) : mapped;
+        requireWithin(result, largest, row);
+        write(result, row);
+      });
+    if (isFloat32) withFloat32Product(this.stages, table.rows, run);
+    else run(float64Product);
+  }
+}
+
+function sumSquares(block: Matrix, { gain, constant }: { gain: number; constant: number }): Matrix {
+  const data = vectorOf(block.rows, (i) => {
+    const row = rowOf(block, i);
+    let total = 0;
+    for (let j = 0; j < row.length; j++) total += row[j] * row[j];
+    return gain * total + constant;
+  });
+  return { rows: block.rows, columns: 1, data };
+}
+
+function requireWithin({ columns, data }: Matrix, largest: number, firstRow: number): void {
+  for (let i = 0; i < data.length; i++) {
+    if (Math.abs(data[i]) <= largest) continue;
+    const row = firstRow + Math.floor(i / columns);
+    throw new PCAError(
+      'OUT_OF_RANGE',
+      `The result for row ${row} overflows its number type. Rescale the data.`,
+    );
+  }
+}

@@ -1,0 +1,132 @@
+import { boolean, checkOptions, type Rules, vector } from '../data/options.js';
+import { type Samples, samplesOf, tableOf, withTable } from '../data/samples.js';
+import { isTensor, type Table } from '../data/table.js';
+import type { FlatMatrix, MatrixData, Records, Rows, Vector } from '../data/types.js';
+import { multiply } from '../dense/multiply.js';
+import { sum } from '../dense/vector.js';
+import { finish } from '../dense/work.js';
+import { runOnEngine } from '../engine/choose-engine.js';
+import { type Engine, timesNumber } from '../engine/engine.js';
+import { PCAError } from '../errors.js';
+import { MAX_DENSE_SIDE, requireAtMost } from '../limits.js';
+import { COMPUTE_RULES, type ComputeOptions, precisionFor } from '../models/options.js';
+import { passCost } from '../solvers/plan.js';
+import { Task } from '../task.js';
+import { Alignment } from './alignment.js';
+import { bestMotion, gapTerms } from './motion.js';
+import { centerOnEngine, centerOnHost, sumOverPairs } from './point-sets.js';
+
+/** Options of {@link kabschSync}. {@link kabsch} also takes `precision`, `signal` and `onProgress`. */
+export interface KabschOptions {
+  /** One non-negative weight for each pair of points. */
+  weights?: Vector;
+  /** Whether to find a translation. With `false` the points turn about the origin. Default `true`. */
+  center?: boolean;
+  /** Whether to find a uniform scaling. Default `false`. */
+  allowScaling?: boolean;
+  /** Whether the rotation may mirror. Default `false`. */
+  allowReflection?: boolean;
+}
+
+const RULES: Rules<KabschOptions> = {
+  weights: vector,
+  center: boolean,
+  allowScaling: boolean,
+  allowReflection: boolean,
+};
+
+/** The largest error of an angle, in radians, that `'auto'` accepts from float32. */
+const ANGLE_ERROR = 1e-4;
+
+/** The rotation and translation that bring each row of `moving` closest to the same row of `target`. */
+export async function kabsch(
+  moving: MatrixData,
+  target: MatrixData,
+  options: KabschOptions & ComputeOptions = {},
+): Promise<Alignment> {
+  checkOptions(options, { ...RULES, ...COMPUTE_RULES });
+  const task = new Task(options);
+  const align = (from: Table, to: Table) => {
+    const pair = pairOf(from, to, options);
+    const shape = { size: from.columns, length: from.rows };
+    return runOnEngine({
+      precision: precisionFor(options, from.kind === 'tensor' ? from : to),
+      task,
+      table: from.kind === 'tensor' ? from : to,
+      cost: (profile) => 4 * passCost(profile, shape, from.columns) + 6 * profile.msPerReadback,
+      run: (engine) => alignOn(engine, pair, options),
+    });
+  };
+  const alignment = await withTable(moving, (from) =>
+    withTable(target, (to) => align(from, to), from.featureNames),
+  );
+  task.complete();
+  return alignment;
+}
+
+/** {@link kabsch} for plain arrays, at once and in float64. */
+export function kabschSync(
+  moving: Rows | Records | FlatMatrix,
+  target: Rows | Records | FlatMatrix,
+  options: KabschOptions = {},
+): Alignment {
+  checkOptions(options, RULES);
+  if (isTensor(moving) || isTensor(target)) {
+    throw new PCAError('INVALID_INPUT', 'kabschSync takes plain arrays. For tensors, use await kabsch(…).');
+  }
+  const table = tableOf(moving);
+  const pair = pairOf(table, tableOf(target, table.featureNames), options);
+  const [from, to] = pair.map((samples) => centerOnHost(samples, options.center ?? true));
+  const cross = finish(multiply(to.points, from.points, { transposeA: true }));
+  const motion = finish(bestMotion(from, to, cross, options));
+  const { map, targetGain, factor } = gapTerms(from, to, motion);
+  const { data: moved } = finish(multiply(from.points, map, { transposeB: true }));
+  let squares = 0;
+  for (let i = 0; i < moved.length; i++) squares += (moved[i] - targetGain * to.points.data[i]) ** 2;
+  return new Alignment({ ...motion, rmsd: Math.sqrt(squares / table.rows) / factor });
+}
+
+async function alignOn(
+  engine: Engine,
+  [movingSamples, targetSamples]: Samples[],
+  options: KabschOptions & ComputeOptions,
+): Promise<Alignment> {
+  const from = await centerOnEngine(engine, movingSamples, options.center ?? true);
+  const to = await centerOnEngine(engine, targetSamples, options.center ?? true);
+
+  engine.task.begin('solve', 0.5);
+  const cross = await sumOverPairs(engine, from, to, (moving, target) =>
+    engine.innerProducts(target, moving, 'columns'),
+  );
+  const motion = await engine.task.run(bestMotion(from, to, cross, options));
+  const { precision, sumError } = engine.profile;
+  const isLoose = sumError / 8 > ANGLE_ERROR * motion.firmness;
+  if (isLoose && precision === 'float32' && options.precision !== 'float32') {
+    throw new PCAError('PRECISION_LOSS', 'The points fix the rotation too loosely for float32.');
+  }
+
+  engine.task.begin('finish', 0.9);
+  const { map, targetGain, factor } = gapTerms(from, to, motion);
+  const onEngine = engine.upload(map);
+  const squares = await sumOverPairs(engine, from, to, async (moving, target) => {
+    const moved = await engine.multiply(moving, onEngine, { transposeB: true });
+    const gaps = engine.subtract(moved, timesNumber(engine, target, targetGain));
+    return engine.columnSums(engine.times(gaps, gaps));
+  });
+  return new Alignment({ ...motion, rmsd: Math.sqrt(sum(squares.data) / movingSamples.rows) / factor });
+}
+
+function pairOf(moving: Table, target: Table, { weights }: KabschOptions): Samples[] {
+  const { rows, columns } = moving;
+  if (rows !== target.rows || columns !== target.columns || rows * columns === 0) {
+    throw new PCAError(
+      'INVALID_SHAPE',
+      'The point sets need one shape, of at least [1, 1], with matching points in matching rows, ' +
+        `but moving is [${rows}, ${columns}] and target is [${target.rows}, ${target.columns}].`,
+    );
+  }
+  requireAtMost(columns, MAX_DENSE_SIDE, 'The number of dimensions', 'Give one point in each row.');
+  const samples = samplesOf(moving, weights);
+  if (samples.count === 0) throw new PCAError('INVALID_OPTION', 'Give some point a weight above 0.');
+  return [samples, { ...samplesOf(target), rootWeights: samples.rootWeights }];
+}

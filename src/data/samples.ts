@@ -1,0 +1,111 @@
+import * as tf from '@tensorflow/tfjs-core';
+import { largestMagnitude, sum } from '../dense/vector.js';
+import { PCAError } from '../errors.js';
+import { hostTable } from './host-table.js';
+import { nonNegative, readVector } from './options.js';
+import { checkTensor, FLOAT32_EPSILON, isTensor, type Table } from './table.js';
+import type { Vector } from './types.js';
+
+/** The rows that a fit learns from. They can be read any number of times. */
+export interface Samples {
+  readonly rows: number;
+  readonly columns: number;
+  readonly epsilon: number;
+  readonly featureNames?: readonly string[];
+  /** The sum of the weights: the n of n − ddof. */
+  readonly count: number;
+  /** The square roots of the weights, scaled so that the weights average 1. */
+  readonly rootWeights?: Float64Array;
+  /** All the rows, when they are in memory together. */
+  readonly table?: Table;
+  /** Otherwise, the first few. */
+  readonly first?: Table;
+  /** The rows in order, one table at a time. */
+  batches(): Iterable<Table> | AsyncIterable<Table>;
+}
+
+/**
+ * Holds a tensor through a second handle on its data, so the caller may dispose of theirs, or leave `tf.tidy`,
+ * while the work goes on. Other input is passed as it is.
+ */
+export async function withHeld<Input, T>(input: Input, use: (held: Input) => Promise<T>): Promise<T> {
+  if (!isTensor(input)) return use(input);
+  checkTensor(input);
+  // A clone would copy the data on wasm; a reshape shares it everywhere.
+  const held = tf.keep(tf.reshape(input, input.shape));
+  try {
+    return await use(held as Input);
+  } finally {
+    held.dispose();
+  }
+}
+
+/** Lends the input to `use` as a matrix. */
+export function withTable<T>(
+  input: unknown,
+  use: (table: Table) => Promise<T>,
+  featureNames?: readonly string[],
+): Promise<T> {
+  return withHeld(input, (held) => use(tableOf(held, featureNames)));
+}
+
+export function tableOf(input: unknown, featureNames?: readonly string[]): Table {
+  if (!isTensor(input)) {
+    const table = hostTable(input, featureNames);
+    if (table.kind === 'sample') throw notAMatrix(`a flat list of ${table.columns} values`);
+    return table;
+  }
+  if (input.rank !== 2) throw notAMatrix(`a tensor of shape [${input.shape.join(', ')}]`);
+  const [rows, columns] = input.shape;
+  const epsilon = input.dtype === 'int32' ? Number.EPSILON : FLOAT32_EPSILON;
+  return { kind: 'tensor', tensor: input as tf.Tensor2D, rows, columns, epsilon };
+}
+
+function notAMatrix(found: string): PCAError {
+  return new PCAError(
+    'INVALID_SHAPE',
+    `Expected a matrix of shape [samples, features], but got ${found}. For one feature, give rows of one value.`,
+  );
+}
+
+export function samplesOf(table: Table, weights?: Vector): Samples {
+  const { rows, columns, epsilon, featureNames } = table;
+  return weighted(
+    { rows, columns, epsilon, featureNames, count: rows, table, batches: () => [table] },
+    weights,
+  );
+}
+
+export function weighted(samples: Samples, weights?: Vector): Samples {
+  if (!weights) return samples;
+  const { rows } = samples;
+  const checked = readVector('weights', weights, rows, nonNegative);
+  const count = sum(checked);
+  if (!Number.isFinite(count)) {
+    throw new PCAError(
+      'OUT_OF_RANGE',
+      `The sum of weights as large as ${largestMagnitude(checked)} overflows.`,
+    );
+  }
+  return { ...samples, count, rootWeights: checked.map((weight) => Math.sqrt((weight / count) * rows)) };
+}
+
+/** Refuses samples from which no variance can be estimated. */
+export function requireEnough(
+  { rows, columns, count }: Pick<Samples, 'rows' | 'columns' | 'count'>,
+  ddof: number,
+) {
+  if (rows < 2 || columns < 1) {
+    throw new PCAError(
+      'INVALID_SHAPE',
+      `A fit needs a shape of at least [2, 1], that is 2 rows and 1 column, but got [${rows}, ${columns}].`,
+    );
+  }
+  if (count <= ddof) {
+    const advice = count > 0 ? 'Pass ddof: 0.' : 'Give some row a weight above 0.';
+    throw new PCAError(
+      'INVALID_OPTION',
+      `The rows count for ${count} in all, which must exceed ddof (${ddof}). ${advice}`,
+    );
+  }
+}

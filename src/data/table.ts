@@ -1,0 +1,102 @@
+import * as tf from '@tensorflow/tfjs-core';
+import { requireLiveDevice } from '../engine/device.js';
+import { describe, PCAError } from '../errors.js';
+import type { NumericArray } from './types.js';
+
+export const FLOAT32_EPSILON = 2 ** -23;
+
+/** A rectangle within a table. */
+export interface Region {
+  readonly row: number;
+  readonly column: number;
+  readonly rows: number;
+  readonly columns: number;
+}
+
+/** What messages call the rows and columns. */
+export interface Labels {
+  readonly featureNames?: readonly string[];
+  /** The number of the first row, for a batch within a stream. */
+  readonly firstRow?: number;
+}
+
+interface TableShape extends Labels {
+  readonly rows: number;
+  readonly columns: number;
+  /** The spacing of the numbers as the user stored them, relative to their size. */
+  readonly epsilon: number;
+}
+
+/** The user's plain data, seen as a matrix without copying it. */
+export interface HostTable extends TableShape {
+  readonly kind: 'rows' | 'flat' | 'sample';
+  /** The storage of a flat table. */
+  readonly data?: NumericArray;
+  /** Copies a region to the start of `out`. Throws at anything but a number; lets NaN and Infinity by. */
+  read(region: Region, out: Float64Array): void;
+}
+
+export interface TensorTable extends TableShape {
+  readonly kind: 'tensor';
+  readonly tensor: tf.Tensor2D;
+}
+
+export type Table = HostTable | TensorTable;
+
+export function wholeOf({ rows, columns }: { rows: number; columns: number }): Region {
+  return { row: 0, column: 0, rows, columns };
+}
+
+export function isTensor(value: unknown): value is tf.Tensor {
+  return value instanceof tf.Tensor;
+}
+
+export function isNumericArray(value: unknown): value is NumericArray {
+  return ArrayBuffer.isView(value) && 'length' in value && !storageName(value).startsWith('Big');
+}
+
+export function isVector(value: unknown): value is readonly unknown[] | NumericArray {
+  return Array.isArray(value) || isNumericArray(value);
+}
+
+/** Unlike `instanceof`, this also knows arrays from another realm, such as a frame or a test sandbox. */
+export function storageName(array: ArrayBufferView): string {
+  return (array as NumericArray)[Symbol.toStringTag];
+}
+
+export function epsilonOf(vector: readonly unknown[] | NumericArray): number {
+  if (Array.isArray(vector)) return Number.EPSILON;
+  const name = storageName(vector as NumericArray);
+  return name === 'Float32Array' ? FLOAT32_EPSILON : name === 'Float16Array' ? 2 ** -10 : Number.EPSILON;
+}
+
+export function checkTensor(tensor: tf.Tensor): void {
+  if (tensor.isDisposed) throw new PCAError('DISPOSED', 'The input tensor has been disposed.');
+  requireLiveDevice(tensor);
+  if (tensor.dtype !== 'float32' && tensor.dtype !== 'int32') {
+    throw new PCAError(
+      'INVALID_INPUT',
+      `The tensor's dtype is ${tensor.dtype}. Cast it to float32 or int32.`,
+    );
+  }
+}
+
+export function badValue(value: unknown, row: number, column: number, labels: Labels): PCAError {
+  const { featureNames: names, firstRow = 0 } = labels;
+  const name = names ? ` (${describe(names[column])})` : '';
+  return new PCAError(
+    typeof value === 'number' ? 'NON_FINITE' : 'INVALID_INPUT',
+    `Found ${describe(value)} at row ${firstRow + row}, column ${column}${name}. ` +
+      'Every value must be a finite number: convert it, fill it in or drop the row.',
+  );
+}
+
+/** Throws at the first NaN or Infinity among the values read from `region`. */
+export function requireFinite(values: ArrayLike<number>, region: Region, labels: Labels): void {
+  const count = region.rows * region.columns;
+  for (let i = 0; i < count; i++) {
+    if (Number.isFinite(values[i])) continue;
+    const row = region.row + Math.floor(i / region.columns);
+    throw badValue(values[i], row, region.column + (i % region.columns), labels);
+  }
+}

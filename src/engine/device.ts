@@ -1,0 +1,198 @@
+import * as tf from '@tensorflow/tfjs-core';
+import { largestMagnitude } from '../dense/vector.js';
+import { PCAError } from '../errors.js';
+import { requireAtMost } from '../limits.js';
+import { float32Profile, type Profile } from './profile.js';
+
+/** The public fields through which the GPU backends expose their devices. */
+interface GpuBackend {
+  texData?: { get(dataId: object): { values?: Int32Array } | undefined };
+  gpgpu?: { gl: WebGLRenderingContext; vertexBuffer: WebGLBuffer };
+  device?: EventTarget & {
+    limits: { maxStorageBufferBindingSize: number; maxBufferSize: number };
+    lost: Promise<unknown>;
+    pushErrorScope(filter: 'validation'): void;
+    popErrorScope(): Promise<unknown>;
+  };
+}
+
+/** WebGPU dispatches at most 65,535 workgroups along an axis, and its transpose covers 16 rows with each. */
+export const WEBGPU_MAX_SIDE = 65_535 * 16;
+
+/** Starts the best registered backend if none is running. Resolves to false if there is none to start. */
+export async function startBackend(): Promise<boolean> {
+  if (Object.keys(tf.engine().registryFactory).length === 0) return false;
+  return tf.ready().then(
+    () => true,
+    () => false,
+  );
+}
+
+function activeBackend(): GpuBackend {
+  return tf.backend() as GpuBackend;
+}
+
+/** Not by name, which React Native changes. */
+export function isWebGl(): boolean {
+  return activeBackend().gpgpu !== undefined;
+}
+
+export function isHalfPrecision(): boolean {
+  if (!isWebGl()) return false;
+  // The first flag is derived from the second only once, so either can be the one that was set.
+  return !tf.env().getBool('WEBGL_RENDER_FLOAT32_ENABLED') || tf.env().getBool('WEBGL_FORCE_F16_TEXTURES');
+}
+
+export function requireFloat32(advice: string): void {
+  if (isHalfPrecision()) {
+    throw new PCAError('PRECISION_LOSS', `This device's WebGL stores only half-precision numbers. ${advice}`);
+  }
+}
+
+/** WebGL stores int32 as float32, and drops the exact values when it uploads them. */
+export function isRoundedByUpload({ dtype, dataId }: tf.Tensor): boolean {
+  const values = dtype === 'int32' && activeBackend().texData?.get(dataId)?.values;
+  return !!values && largestMagnitude(values) > 2 ** 24;
+}
+
+export function integersTooLarge(): PCAError {
+  return new PCAError(
+    'PRECISION_LOSS',
+    `The ${tf.getBackend()} backend computes with int32 as float32, which drops digits of integers this large. Pass plain arrays.`,
+  );
+}
+
+/** The most numbers that one tensor can hold on the active backend. tfjs checks none of these. */
+export function maxTensorSize(): number {
+  const { gpgpu, device } = activeBackend();
+  if (device) return Math.min(device.limits.maxStorageBufferBindingSize, device.limits.maxBufferSize) / 4;
+  if (gpgpu) return tf.env().getNumber('WEBGL_MAX_TEXTURE_SIZE') ** 2;
+  // The wasm heap ends at 4 GiB, and a product needs room for its operands and a packed copy.
+  return tf.getBackend() === 'wasm' ? 2 ** 27 : 2 ** 31 - 1;
+}
+
+export function requireTensorRoom(rows: number, columns: number): void {
+  const what = `On the ${tf.getBackend()} backend, the size of a ${rows} × ${columns} tensor`;
+  requireAtMost(rows * columns, maxTensorSize(), what, 'Pass fewer rows at a time, or plain arrays.');
+}
+
+/** A product covers twice as many rows or columns with each workgroup as a transpose does. */
+export function requireFactorRoom(rows: number, columns: number): void {
+  requireTensorRoom(rows, columns);
+  if (!activeBackend().device) return;
+  requireAtMost(
+    Math.max(rows, columns),
+    2 * WEBGPU_MAX_SIDE,
+    'On WebGPU, the width of a row',
+    'Pass plain arrays.',
+  );
+}
+
+/** Whether a backend is running that is faster than plain JavaScript and can be read without waiting. */
+export function hasFastCpuBackend(): boolean {
+  const name = tf.getBackend();
+  return (name === 'tensorflow' || name === 'wasm') && name in tf.engine().registry;
+}
+
+export function activeProfile(): Profile {
+  const maxSide = activeBackend().device ? WEBGPU_MAX_SIDE : Infinity;
+  return float32Profile(tf.getBackend(), { maxSize: maxTensorSize(), maxSide });
+}
+
+export function backendFailure(reason: string, cause?: unknown): PCAError {
+  return new PCAError(
+    'BACKEND_FAILURE',
+    `The ${tf.getBackend()} backend failed: ${reason}. Restart it or choose another, and make the tensors again.`,
+    { cause },
+  );
+}
+
+/** What tfjs threw, as an error of this library. */
+export function asBackendFailure(error: unknown): PCAError {
+  if (error instanceof PCAError) return error;
+  return backendFailure(error instanceof Error ? error.message : String(error), error);
+}
+
+const LOST_CONTEXT = 'the WebGL context was lost';
+
+/** Why each backend that has been looked at can no longer be trusted, if it cannot. */
+const ruins = new WeakMap<GpuBackend, string | undefined>();
+
+/** A loss is for good: a browser may restore a WebGL context, but none of what tfjs had put in it. */
+function ruinOf(backend: GpuBackend): string | undefined {
+  const { gpgpu, device } = backend;
+  if (!ruins.has(backend)) {
+    // Asked only once, because it waits for the GPU.
+    ruins.set(backend, gpgpu?.gl.isBuffer(gpgpu.vertexBuffer) === false ? LOST_CONTEXT : undefined);
+    // React Native has no canvas.
+    gpgpu?.gl.canvas?.addEventListener?.('webglcontextlost', () => ruins.set(backend, LOST_CONTEXT));
+    void device?.lost.then(() => ruins.set(backend, 'the WebGPU device was lost'));
+  }
+  return gpgpu?.gl.isContextLost() ? LOST_CONTEXT : ruins.get(backend);
+}
+
+function requireLive(backend: GpuBackend): void {
+  const ruin = ruinOf(backend);
+  if (ruin) throw backendFailure(ruin);
+}
+
+/** Refuses a lost device, which tfjs would read as zeros: the active one, or the one that holds the tensor. */
+export function requireLiveDevice(tensor: tf.Tensor): void {
+  const holder = tf.engine().state.tensorInfo.get(tensor.dataId)?.backend;
+  if (holder) requireLive(holder as GpuBackend);
+  requireLive(activeBackend());
+}
+
+/**
+ * Fails the work if the device is lost or reports an error meanwhile, whatever the work made of what it read.
+ * WebGPU drops a whole batch of commands for one bad command or allocation, and leaves old numbers in their
+ * outputs. Batches are shared, so an error in anyone's op counts.
+ */
+export async function watchDevice<T>(work: () => Promise<T>): Promise<T> {
+  const backend = activeBackend();
+  const { device } = backend;
+  let fault: { message: string } | undefined;
+  const noteFault = (event: Event) => (fault ??= (event as Event & { error: typeof fault }).error);
+  const requireSound = () => {
+    requireLive(backend);
+    if (fault) throw backendFailure(fault.message.split('\n')[0].replace(/\.$/, ''), fault);
+  };
+  requireSound();
+  device?.addEventListener('uncapturederror', noteFault);
+  try {
+    return await work();
+  } finally {
+    device?.removeEventListener('uncapturederror', noteFault);
+    requireSound();
+  }
+}
+
+/** Reads a tensor. tfjs answers with zeros, or never, once a WebGL context is lost. */
+export function readTensor(tensor: tf.Tensor): Promise<Float32Array | Int32Array> {
+  const backend = activeBackend();
+  return watchDevice(async () => {
+    let poll: ReturnType<typeof setInterval> | undefined;
+    const loss = new Promise<never>((_, reject) => {
+      if (backend.gpgpu) poll = setInterval(() => ruinOf(backend) && reject(), 50);
+    });
+    try {
+      const values = await Promise.race([tensor.data<'float32' | 'int32'>(), loss]);
+      // WebGPU reads the whole of the buffer that a tensor was made from.
+      return values.subarray(0, tensor.size);
+    } catch (error) {
+      throw asBackendFailure(error);
+    } finally {
+      clearInterval(poll);
+      await collectErrors(backend);
+    }
+  });
+}
+
+async function collectErrors(backend: GpuBackend): Promise<void> {
+  const { gpgpu, device } = backend;
+  // A texture that could not be allocated stays in tfjs's pool, and reads as zeros.
+  if (gpgpu && gpgpu.gl.getError() === gpgpu.gl.OUT_OF_MEMORY) ruins.set(backend, 'WebGL ran out of memory');
+  // News of an error or a loss may trail a read. An empty scope is the cheapest round trip to the device.
+  device?.pushErrorScope('validation');
+  await device?.popErrorScope().catch(() => {});
+}

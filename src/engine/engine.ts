@@ -1,0 +1,79 @@
+import type { Frame } from '../data/frame.js';
+import type { Region, Table } from '../data/table.js';
+import type { Matrix } from '../dense/matrix.js';
+import type { Task } from '../task.js';
+import type { Profile } from './profile.js';
+
+/** A matrix that lives where its engine computes. Only that engine can look inside. */
+export interface Operand {
+  readonly rows: number;
+  readonly columns: number;
+}
+
+/** Which vectors of a matrix are paired: its columns, as in aᵀb, or its rows, as in abᵀ. */
+export type Side = 'rows' | 'columns';
+
+export interface Transposes {
+  transposeA?: boolean;
+  transposeB?: boolean;
+}
+
+/** The matrix operations that solvers are written against. None changes its arguments. */
+export interface Engine {
+  readonly profile: Profile;
+  readonly task: Task;
+
+  upload(matrix: Matrix): Operand;
+  download(a: Operand): Promise<Matrix>;
+  /** A region of the user's data, shifted and scaled by the frame. */
+  load(table: Table, region: Region, frame: Frame): Operand;
+
+  multiply(a: Operand, b: Operand, transposes?: Transposes): Promise<Operand>;
+  /** Inner products of a's vectors with b's. Accurate however long the vectors are. */
+  innerProducts(a: Operand, b: Operand, side: Side): Promise<Operand>;
+  /** `innerProducts(a, a)` less what symmetry repeats. Parts may be summed before `joinGram` completes them. */
+  gramParts(a: Operand, side: Side): Promise<Operand[]>;
+  joinGram(parts: Operand[]): Operand;
+  /** Orthonormal rows with the same nested spans, by Householder reflections. */
+  householderRows(a: Operand): Promise<Operand>;
+
+  /** In these three, `b` may also be one row, one column or one number. */
+  add(a: Operand, b: Operand): Operand;
+  subtract(a: Operand, b: Operand): Operand;
+  times(a: Operand, b: Operand): Operand;
+  absolute(a: Operand): Operand;
+  transpose(a: Operand): Operand;
+
+  /** One row. Accurate however long the columns are; a rough one only as `innerProducts` is. */
+  columnSums(a: Operand, isRough?: boolean): Operand;
+  /** One column. */
+  rowSums(a: Operand): Operand;
+  /** One row. */
+  diagonal(a: Operand): Operand;
+  /** Puts the parts' rows, or their columns, one after another. */
+  join(parts: Operand[], side: Side): Operand;
+
+  /** Frees every operand made during `work`, except those it returns alone, in an array or as fields. */
+  scope<T>(work: () => Promise<T>): Promise<T>;
+  /** Lets an operand outlive its scope, until the engine is closed. */
+  keep(a: Operand): Operand;
+  /** Frees operands early. */
+  release(...operands: Operand[]): void;
+  close(): void;
+}
+
+export function uploadRow(engine: Engine, data: Float64Array): Operand {
+  return engine.upload({ rows: 1, columns: data.length, data });
+}
+
+export function uploadColumn(engine: Engine, data: Float64Array): Operand {
+  return engine.upload({ rows: data.length, columns: 1, data });
+}
+
+export function timesNumber(engine: Engine, a: Operand, factor: number): Operand {
+  return engine.times(a, uploadRow(engine, Float64Array.of(factor)));
+}
+
+export function downloadGram(engine: Engine, a: Operand, side: Side): Promise<Matrix> {
+  return engine.scope(async () => engine.download(engine.joinGram(await engine.gramParts(a, side))));
+}

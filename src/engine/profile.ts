@@ -1,0 +1,113 @@
+/** What planning and error estimates need to know of an engine. Speeds are rough; only their ratios matter. */
+export interface Profile {
+  /** The tfjs backend's name; `'cpu'` for float64. */
+  readonly backend: string;
+  readonly precision: 'float32' | 'float64';
+  /** The relative error of one rounding. */
+  readonly roundoff: number;
+  /** The relative error of a long inner product at its worst, which is when all its terms are equal. */
+  readonly sumError: number;
+  /** How many numbers of the data to work on at a time. */
+  readonly blockSize: number;
+  /** The most rows in such a block. */
+  readonly blockLength: number;
+  /** The most numbers in one operand, and its longest side. */
+  readonly maxSize: number;
+  readonly maxSide: number;
+  readonly flopsPerMs: number;
+  /** Numbers through one elementwise operation. */
+  readonly elementsPerMs: number;
+  /** Numbers made ready to be the right operand of a product, or transposed. */
+  readonly packedPerMs: number;
+  readonly msPerOperation: number;
+  readonly msPerReadback: number;
+}
+
+/** The longest run of terms that a float32 accumulator adds in order. Equal terms err by a quarter of this in roundoffs. */
+export const SUM_LENGTH = 512;
+
+/**
+ * The width of the panels in which a Gram matrix is formed. Narrow ones skip more of the mirrored half, but
+ * multiply less efficiently and need a transposed copy. A GPU prefers few launches.
+ */
+export function panelWidth({ backend }: Profile, size: number): number {
+  const [ideal, fewest] = backend === 'tensorflow' ? [240, 900] : [80, 200];
+  if (isGpu(backend) || size < fewest) return size;
+  return 16 * Math.ceil(size / Math.min(Math.round(size / ideal), 12) / 16);
+}
+
+export const FLOAT64_PROFILE: Profile = {
+  backend: 'cpu',
+  precision: 'float64',
+  roundoff: 2 ** -53,
+  sumError: 2 ** -53 * 512,
+  blockSize: 2 ** 17,
+  blockLength: 2048,
+  maxSize: 2 ** 29,
+  maxSide: Infinity,
+  flopsPerMs: 4.5e6,
+  elementsPerMs: 1e6,
+  packedPerMs: 1e6,
+  msPerOperation: 0.001,
+  msPerReadback: 0,
+};
+
+type Speeds = Pick<
+  Profile,
+  'blockSize' | 'flopsPerMs' | 'elementsPerMs' | 'packedPerMs' | 'msPerOperation' | 'msPerReadback'
+>;
+
+const GPU: Speeds = {
+  blockSize: 2 ** 25,
+  flopsPerMs: 1e9,
+  elementsPerMs: 1e7,
+  packedPerMs: 1e7,
+  msPerOperation: 0.2,
+  msPerReadback: 3,
+};
+
+const SPEEDS: Partial<Record<string, Speeds>> = {
+  tensorflow: {
+    blockSize: 2 ** 22,
+    flopsPerMs: 2e8,
+    elementsPerMs: 3e6,
+    packedPerMs: 3e6,
+    msPerOperation: 0.08,
+    msPerReadback: 0.05,
+  },
+  wasm: {
+    blockSize: 2 ** 18,
+    flopsPerMs: 3.5e7,
+    elementsPerMs: 1e6,
+    packedPerMs: 1.5e5,
+    msPerOperation: 0.02,
+    msPerReadback: 0.01,
+  },
+  cpu: {
+    blockSize: 2 ** 16,
+    flopsPerMs: 1e6,
+    elementsPerMs: 1e5,
+    packedPerMs: 1e5,
+    msPerOperation: 0.02,
+    msPerReadback: 0,
+  },
+};
+
+/** Backends that tfjs does not ship, such as React Native's, are taken for GPUs. */
+export function isGpu(backend: string): boolean {
+  return SPEEDS[backend] === undefined;
+}
+
+export function float32Profile(backend: string, limits: Pick<Profile, 'maxSize' | 'maxSide'>): Profile {
+  const speeds = SPEEDS[backend] ?? GPU;
+  return {
+    backend,
+    precision: 'float32',
+    roundoff: 2 ** -24,
+    sumError: (2 ** -24 * SUM_LENGTH) / 4,
+    ...speeds,
+    ...limits,
+    blockSize: Math.min(speeds.blockSize, limits.maxSize / 2),
+    blockLength: isGpu(backend) ? 2 ** 19 : 2 ** 16,
+  };
+}

@@ -1,0 +1,143 @@
+// Matrix operations that step around the faults and slow paths of tfjs 4.22. Call them inside tf.tidy.
+import * as tf from '@tensorflow/tfjs-core';
+import type { Region } from '../data/table.js';
+import { type Matrix, rowVector } from '../dense/matrix.js';
+import { largestMagnitude } from '../dense/vector.js';
+import { integersTooLarge, isWebGl } from './device.js';
+import type { Transposes } from './engine.js';
+import { isGpu } from './profile.js';
+
+export function tensorOf({ rows, columns, data }: Matrix): tf.Tensor2D {
+  return data.length === 1 ? filled(1, 1, data[0]) : tf.tensor2d(new Float32Array(data), [rows, columns]);
+}
+
+/** On WebGPU an upload allocates a buffer, which costs several launches. On WebGL a fill costs a shader. */
+function filled(rows: number, columns: number, value: number): tf.Tensor2D {
+  const backend = tf.getBackend();
+  if (backend === 'webgpu' || (backend === 'tensorflow' && rows * columns > 2 ** 14))
+    return tf.fill([rows, columns], value, 'float32');
+  return tf.tensor2d(new Float32Array(rows * columns).fill(value), [rows, columns]);
+}
+
+/**
+ * wasm is ten times slower with either transpose flag, and WebGPU's `transposeB` is wrong for long inner
+ * products. There the transposes are made explicit, on whichever matrices are smaller.
+ */
+export function matMul(a: tf.Tensor2D, b: tf.Tensor2D, transposes: Transposes = {}): tf.Tensor2D {
+  const { transposeA = false, transposeB = false } = transposes;
+  const backend = tf.getBackend();
+  [a, b] = withZeroPadding(a, b, a.shape[transposeA ? 0 : 1]);
+  if (backend !== 'wasm' && !(backend === 'webgpu' && transposeB))
+    return tf.matMul(a, b, transposeA, transposeB);
+  const flip = (x: tf.Tensor2D, wanted: boolean) => (wanted ? tf.transpose(x) : x);
+  const resultSize = a.shape[transposeA ? 1 : 0] * b.shape[transposeB ? 0 : 1];
+  const movedAsGiven = (transposeA ? a.size : 0) + (transposeB ? b.size : 0);
+  const movedIfSwapped = a.size + b.size - movedAsGiven + resultSize;
+  if (movedAsGiven <= movedIfSwapped) return tf.matMul(flip(a, transposeA), flip(b, transposeB));
+  return tf.transpose(tf.matMul<tf.Tensor2D>(flip(b, !transposeB), flip(a, !transposeA)));
+}
+
+export function matMulWithBias(a: tf.Tensor2D, b: tf.Tensor2D, bias: tf.Tensor1D): tf.Tensor2D {
+  [a, b] = withZeroPadding(a, b, a.shape[1]);
+  return tf.fused.matMul({ a, b, bias }) as tf.Tensor2D;
+}
+
+/**
+ * WebGL stores 2 × 2 blocks, and a product over an odd length sums their padding too. A broadcast `sub` or `add`
+ * leaves numbers there. Division is the one exact op that clears them.
+ */
+function withZeroPadding(a: tf.Tensor2D, b: tf.Tensor2D, sharedLength: number): tf.Tensor2D[] {
+  if (sharedLength % 2 === 0 || !isWebGl()) return [a, b];
+  const left = tf.div<tf.Tensor2D>(a, 1);
+  return [left, a === b ? left : tf.div(b, 1)];
+}
+
+/** On wasm `tf.slice` first copies its whole input, so there the region is gathered in contiguous runs. */
+export function slice(x: tf.Tensor2D, { row, column, rows, columns }: Region): tf.Tensor2D {
+  if (tf.getBackend() !== 'wasm') return tf.slice(x, [row, column], [rows, columns]);
+  const width = x.shape[1];
+  const run = greatestCommonDivisor(width, greatestCommonDivisor(column, columns));
+  const runsPerRow = columns / run;
+  const runs = new Int32Array(rows * runsPerRow);
+  for (let i = 0; i < rows; i++) {
+    const first = ((row + i) * width + column) / run;
+    for (let j = 0; j < runsPerRow; j++) runs[i * runsPerRow + j] = first + j;
+  }
+  const gathered = tf.gatherND(tf.reshape(x, [-1, run]), tf.tensor2d(runs, [runs.length, 1], 'int32'));
+  return tf.reshape(gathered, [rows, columns]);
+}
+
+function greatestCommonDivisor(a: number, b: number): number {
+  return b === 0 ? a : greatestCommonDivisor(b, a % b);
+}
+
+/** Appends zero rows up to a multiple of `multiple`. */
+export function padRows(x: tf.Tensor2D, multiple: number): tf.Tensor2D {
+  const missing = (multiple - (x.shape[0] % multiple)) % multiple;
+  return missing === 0 ? x : tf.concat([x, filled(missing, x.shape[1], 0)]);
+}
+
+/** The largest even divisor of `count` in a range. Runs of that length need no padding, which would copy the data. */
+export function runLength(count: number, least: number, most: number): number | undefined {
+  for (let length = most; length >= least; length -= 2) if (count % length === 0) return length;
+  return undefined;
+}
+
+const LONGEST_SUM = 32;
+
+/**
+ * A tree of products with ones: `tf.sum` adds in order on some backends, and transposes first on most. A rough sum
+ * is only as accurate as an inner product, which on tfjs-node two rows of ones give in half the time.
+ */
+export function columnSums(x: tf.Tensor2D, isRough = false): tf.Tensor2D {
+  const [rows, columns] = x.shape;
+  const backend = tf.getBackend();
+  if (isRough && backend === 'tensorflow' && columns > 1)
+    return matMul(filled(1, 2, 0.5), matMul(filled(2, rows, 1), x));
+  // wasm repacks a product's right operand, which takes several times as long as adding slices of it.
+  const bySlices = backend === 'wasm' && x.size > 2 ** 13;
+  const longest = bySlices ? 8 : LONGEST_SUM;
+  const radix = rows <= longest ? rows : (runLength(rows, longest / 4, longest) ?? longest / 2);
+  const runs = tf.reshape<tf.Rank.R2>(padRows(x, radix), [radix, -1]);
+  const runAt = (row: number) => slice(runs, { row, column: 0, rows: 1, columns: runs.shape[1] });
+  const partial = bySlices
+    ? tf.addN(Array.from({ length: radix }, (_, row) => runAt(row)))
+    : matMul(filled(1, radix, 1), ownOnWasm(runs));
+  const sums = tf.reshape<tf.Rank.R2>(partial, [-1, columns]);
+  return radix === rows ? sums : columnSums(sums);
+}
+
+/** wasm caches a right operand's packed form by its data, whatever its shape, so a reshape must not share that. */
+function ownOnWasm(x: tf.Tensor2D): tf.Tensor2D {
+  return tf.getBackend() === 'wasm' ? tf.clone(x) : x;
+}
+
+/** A float64 shift as the sum of two float32 rows. The second is left out when it is zero. */
+export interface SplitShift<Part = tf.Tensor2D> {
+  readonly parts: Part[];
+  /** Whether integers near the shift have more digits than float32 holds. */
+  readonly isLarge: boolean;
+}
+
+export function splitShiftOnHost(shift: Float64Array): SplitShift<Float64Array> {
+  const remainder = shift.map((value) => value - Math.fround(value));
+  const parts = largestMagnitude(remainder) === 0 ? [shift] : [shift, remainder];
+  return { parts, isLarge: largestMagnitude(shift) > 2 ** 23 };
+}
+
+export function splitShift(shift: Float64Array): SplitShift {
+  const { parts, isLarge } = splitShiftOnHost(shift);
+  return { parts: parts.map((part) => tensorOf(rowVector(part))), isLarge };
+}
+
+/** x − shift in float32, with an error that is small beside the difference itself. */
+export function subtractShift(x: tf.Tensor2D, shift?: SplitShift): tf.Tensor2D {
+  if (x.dtype === 'float32') return shift?.parts.reduce((rest, part) => tf.sub(rest, part), x) ?? x;
+  if (shift?.isLarge && isGpu(tf.getBackend())) throw integersTooLarge();
+  const rounded = tf.cast(x, 'float32');
+  if (!shift?.isLarge) return subtractShift(rounded, shift);
+  // The digits that the cast drops are added back afterwards. Halves keep the integers from overflowing.
+  const half = tf.cast(tf.mul(rounded, 0.5), 'int32');
+  const dropped = tf.cast(tf.sub(tf.sub(x, half), half), 'float32');
+  return tf.add(subtractShift(tf.mul(tf.cast(half, 'float32'), 2), shift), dropped);
+}

@@ -1,0 +1,36 @@
+export { Alignment } from './alignment/alignment.js';
+export { kabsch, type KabschOptions, kabschSync } from './alignment/kabsch.js';
+export type {
+  Batch,
+  Data,
+  FitData,
+  FlatMatrix,
+  MatrixData,
+  NumericArray,
+  PerRow,
+  Records,
+  Rows,
+  Stream,
+  Transformed,
+  Vector,
+} from './data/types.js';
+export type { Precision } from './engine/choose-engine.js';
+export { PCAError, type PCAErrorCode } from './errors.js';
+export { AffineMap, type AffineMapOptions } from './models/affine-map.js';
+export { type Chain, chain } from './models/chain.js';
+export type { ComponentsInput } from './models/from-components.js';
+export type { CovarianceOptions } from './models/from-covariance.js';
+export { type BatchOptions, type IncrementalOptions, IncrementalPCA } from './models/incremental.js';
+export type { ComputeOptions, FitOptions, PCAOptions } from './models/options.js';
+export { PCA } from './models/pca.js';
+export { Standardizer } from './models/standardizer.js';
+export type { Transform } from './models/transform.js';
+export type { ValidateOptions, Validation } from './models/validate.js';
+export { Whitener, type WhitenerOptions } from './models/whitener.js';
+export type { SavedModel } from './saving/format.js';
+export { fromJSON } from './saving/from-json.js';
+export type { FitInfo } from './solvers/decompose.js';
+export type { Orthogonalizer } from './solvers/orthonormalize.js';
+export type { Solver } from './solvers/plan.js';
+export type { Progress, TaskOptions } from './task.js';
+export * as linalg from './linalg/index.js';

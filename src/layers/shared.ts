@@ -1,0 +1,56 @@
+import type * as tf from '@tensorflow/tfjs-core';
+import * as tfl from '@tensorflow/tfjs-layers';
+import type { Stage } from '../affine/stage.js';
+import * as rule from '../data/options.js';
+import { PCAError } from '../errors.js';
+import { requireTransform } from '../models/chain.js';
+import type { Transform } from '../models/transform.js';
+import { text } from '../saving/shared-fields.js';
+
+/** Options of {@link affineLayer} and {@link denseLayer}. */
+export interface LayerOptions {
+  /** Whether the layer does `inverseTransform`. Default `false`. */
+  inverse?: boolean;
+  /** Whether `model.fit` may change the layer's weights. Default `false`. */
+  trainable?: boolean;
+  name?: string;
+  /** The shape of one sample, for feature maps such as `[height, width, d]`. Default `[d]`. */
+  inputShape?: (number | null)[];
+}
+
+const RULES: rule.Rules<LayerOptions> = {
+  inverse: rule.boolean,
+  trainable: rule.boolean,
+  name: text,
+  inputShape: {
+    expected: 'an array of whole numbers, with null for a size that varies',
+    accepts: (shape) =>
+      Array.isArray(shape) && shape.every((size) => size === null || rule.positiveInteger.accepts(size)),
+  },
+};
+
+/** Checks a call, and gives the stages with the arguments that every layer takes. */
+export function planLayer(transform: Transform, options: LayerOptions) {
+  requireTransform(transform, 'The first argument');
+  rule.checkOptions(options, RULES);
+  const stages: Stage[] = transform.stages(options.inverse ? 'inverse' : 'forward');
+  const { inputs } = stages[0];
+  const { name, trainable = false, inputShape = [inputs] } = options;
+  if (inputShape[inputShape.length - 1] !== inputs) {
+    throw new PCAError(
+      'INVALID_OPTION',
+      `inputShape must end in ${inputs}, but is [${inputShape.join(', ')}].`,
+    );
+  }
+  return { stages, args: { name, trainable, inputShape } };
+}
+
+/** Saves as the stock `Zeros`, which loading then overwrites. A layer's `weights` argument would leak its tensors. */
+export function initializerOf(make: () => tf.Tensor): ReturnType<typeof tfl.initializers.zeros> {
+  return Object.assign(tfl.initializers.zeros(), { apply: make });
+}
+
+/** A new weight ignores a frozen layer, and an optimizer that is given no list would train it. */
+export function freezeWeights(layer: tfl.layers.Layer): void {
+  for (const weight of layer.nonTrainableWeights) weight.trainable = false;
+}

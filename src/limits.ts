@@ -1,0 +1,27 @@
+import { PCAError } from './errors.js';
+
+/** The longest side of a matrix that is factored whole: about 3 GB and a quarter of an hour in float64. */
+export const MAX_DENSE_SIDE = 10_000;
+
+/** The longest side of a covariance or Gram matrix that is formed for the iteration. */
+export const MAX_GRAM_SIDE = 16_384;
+
+/** The widest rows that are summarized in one pass: the d × d summary then takes 512 MiB. */
+export const MAX_SUMMARY_SIDE = 8192;
+
+/** The most numbers in a model's components: 2 GiB in float64. */
+export const MAX_MODEL_SIZE = 2 ** 28;
+
+/** `tf.linalg.qr` builds a square matrix of this side several times for each column. */
+export const MAX_HOUSEHOLDER_SIDE = 2048;
+
+/** The most numbers that one call returns for plain data: 8 GiB in float64. */
+export const MAX_OUTPUT_SIZE = 2 ** 30;
+
+/** The most numbers in a saved model. Each takes up to 26 characters, and V8's strings end near 2²⁹. */
+export const MAX_SAVED_SIZE = 20_500_000;
+
+export function requireAtMost(size: number, limit: number, what: string, advice: string): void {
+  if (size > limit)
+    throw new PCAError('TOO_LARGE', `${what} is ${size}, above the limit of ${limit}. ${advice}`);
+}

@@ -1,0 +1,78 @@
+// What the factorizations take and give.
+import * as tf from '@tensorflow/tfjs-core';
+import { checkOptions, positiveInteger } from '../data/options.js';
+import { withTable } from '../data/samples.js';
+import { storageName, type Table } from '../data/table.js';
+import type { FlatMatrix, Transformed } from '../data/types.js';
+import { type Matrix, toRows } from '../dense/matrix.js';
+import { largestMagnitude, toArray } from '../dense/vector.js';
+import { PCAError } from '../errors.js';
+import { COMPUTE_RULES, type ComputeOptions, precisionFor } from '../models/options.js';
+import { settingsFor } from '../models/parameters.js';
+import type { Settings } from '../solvers/decompose.js';
+import { Task } from '../task.js';
+
+/** Options of `eigh` and `svd`. */
+export interface LeadingOptions extends ComputeOptions {
+  /** How many of the largest values to find. Default all. */
+  k?: number;
+}
+
+/** A matrix of the kind that went in. */
+export type Factor<Input> = Input extends tf.Tensor
+  ? tf.Tensor2D
+  : Input extends FlatMatrix
+    ? Transformed<Input>
+    : number[][];
+
+/** A tensor for a tensor, and otherwise a plain array. */
+export type Values<Input> = Input extends tf.Tensor ? tf.Tensor1D : number[];
+
+type Parts = Record<string, Matrix | Float64Array>;
+
+/** Checks a call, runs `factor`, and gives each part of its result in the kind of the input. */
+export async function factorize<Result>(
+  input: unknown,
+  options: LeadingOptions,
+  takesCount: boolean,
+  factor: (table: Table, settings: Settings, task: Task) => Promise<Parts>,
+): Promise<Result> {
+  checkOptions<ComputeOptions>(options, { ...(takesCount && { k: positiveInteger }), ...COMPUTE_RULES });
+  const task = new Task(options);
+  return withTable(input, async (table) => {
+    const { rows, columns } = table;
+    const { k = Math.min(rows, columns) } = options;
+    if (rows * columns === 0)
+      throw new PCAError('INVALID_SHAPE', `The matrix is empty: its shape is [${rows}, ${columns}].`);
+    if (k > Math.min(rows, columns)) {
+      throw new PCAError(
+        'INVALID_OPTION',
+        `k is ${k}, more than a matrix of shape [${rows}, ${columns}] has.`,
+      );
+    }
+    const precision = precisionFor(options, table);
+    const parts = await factor(
+      table,
+      settingsFor({ nComponents: k, center: false, ddof: 0, precision }, table),
+      task,
+    );
+    task.complete();
+    const convert = () =>
+      Object.fromEntries(Object.entries(parts).map(([name, part]) => [name, inKindOf(table, part)]));
+    return (table.kind === 'tensor' ? tf.tidy(convert as () => tf.NamedTensorMap) : convert()) as Result;
+  });
+}
+
+function inKindOf(table: Table, part: Matrix | Float64Array): unknown {
+  const isMatrix = 'data' in part;
+  const data = isMatrix ? part.data : part;
+  const shape = isMatrix ? [part.rows, part.columns] : [data.length];
+  const isNarrow =
+    table.kind === 'tensor' || (isMatrix && !!table.data && storageName(table.data) !== 'Float64Array');
+  if (!(largestMagnitude(data) <= (isNarrow ? 3.4e38 : Number.MAX_VALUE))) {
+    throw new PCAError('OUT_OF_RANGE', 'The result overflows its number type. Rescale the matrix.');
+  }
+  if (table.kind === 'tensor') return tf.tensor(new Float32Array(data), shape);
+  if (!isMatrix) return toArray(data);
+  return table.data ? { data: isNarrow ? new Float32Array(data) : data, shape } : toRows(part);
+}

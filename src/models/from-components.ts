@@ -1,0 +1,100 @@
+import * as rule from '../data/options.js';
+import type { Rows, Vector } from '../data/types.js';
+import { sum } from '../dense/vector.js';
+import { Fields } from '../saving/format.js';
+import { readBasis } from '../saving/shared-fields.js';
+import type { Parameters } from './parameters.js';
+
+/** A model that was fitted elsewhere. What is left out cannot be read from the model, and is an error to ask for. */
+export interface ComponentsInput {
+  /** k × d, with orthonormal rows: scikit-learn's `components_`, or R's `t(rotation)`. Signs are kept. */
+  components: Rows;
+  /** Default zeros. */
+  mean?: Vector;
+  /** The divisor of each column. Default ones. */
+  scale?: Vector;
+  explainedVariance?: Vector;
+  /** The variance of all the data. `explainedVarianceRatio` or `noiseVariance` will do in its place. */
+  totalVariance?: number;
+  explainedVarianceRatio?: Vector;
+  noiseVariance?: number;
+  nSamples?: number;
+  featureNames?: readonly string[];
+  /** Needs `explainedVariance`. Default `false`. */
+  whiten?: boolean;
+  /** Default 1. */
+  ddof?: number;
+}
+
+const RULES: rule.Rules<ComponentsInput> = {
+  components: { ...rule.vector, expected: 'an array of rows' },
+  mean: rule.vector,
+  scale: rule.vector,
+  explainedVariance: rule.vector,
+  totalVariance: rule.nonNegative,
+  explainedVarianceRatio: rule.vector,
+  noiseVariance: rule.nonNegative,
+  nSamples: rule.positive,
+  featureNames: { ...rule.vector, expected: 'an array of strings' },
+  whiten: rule.boolean,
+  ddof: rule.nonNegative,
+};
+
+/** A variance this far below the first is what a float64 SVD gives for a null direction. */
+const NULL_RATIO = 1e-26;
+
+export function parametersFromComponents(input: ComponentsInput): Parameters {
+  rule.checkOptions(input, RULES);
+  const { whiten = false, ddof = 1, noiseVariance } = input;
+  const fields = new Fields({ ...input }, 'INVALID_OPTION');
+  const components = readBasis(fields, 'components');
+  const { rows: k, columns: d } = components;
+  const nSamples = fields.optional<number>(
+    'nSamples',
+    rule.number(`a number above ddof (${ddof})`, (n) => n > ddof),
+  );
+  const maxComponents = Math.max(k, Math.min(d, Math.ceil(nSamples ?? d)));
+  const variances =
+    whiten || input.explainedVariance ? fields.vector('explainedVariance', k, rule.nonNegative) : undefined;
+  const ratios = fields.optionalVector('explainedVarianceRatio', k, rule.nonNegative);
+
+  let { totalVariance } = input;
+  let residualVariance;
+  if (variances) {
+    const rise = variances.findIndex(
+      (value, i) => value > 1.001 * variances[i - 1] + NULL_RATIO * variances[0],
+    );
+    if (rise >= 0) throw fields.error(`explainedVariance rises at entry ${rise}. Give the largest first.`);
+    const explained = sum(variances);
+    if (ratios && sum(ratios) > 0) totalVariance ??= explained / sum(ratios);
+    if (totalVariance !== undefined && totalVariance < explained * (1 - 1e-4)) {
+      throw fields.error(
+        `The total variance, ${totalVariance}, is less than the components explain, ${explained}.`,
+      );
+    }
+    if (noiseVariance !== undefined || k === maxComponents)
+      residualVariance = (noiseVariance ?? 0) * (maxComponents - k);
+    else if (totalVariance !== undefined) residualVariance = Math.max(0, totalVariance - explained);
+    if (residualVariance !== undefined) totalVariance ??= explained + residualVariance;
+  }
+  return {
+    components,
+    mean: fields.optionalVector('mean', d) ?? new Float64Array(d),
+    scale: fields.optionalVector('scale', d, rule.positive),
+    variances,
+    nullComponents: variances
+      ? [...variances.keys()].filter((i) => variances[i] <= NULL_RATIO * variances[0])
+      : [],
+    totalVariance,
+    residualVariance,
+    nSamples,
+    maxComponents,
+    featureNames: fields.featureNames(d),
+    whiten,
+    center: input.mean !== undefined,
+    standardize: false,
+    ddof,
+    precision: 'float32',
+    info: { backend: 'cpu', precision: 'float64', solver: 'none', iterations: 0 },
+  };
+}

@@ -1,0 +1,91 @@
+import * as rule from '../data/options.js';
+import { withTable } from '../data/samples.js';
+import type { MatrixData, Vector } from '../data/types.js';
+import { diagonalOf, type Matrix } from '../dense/matrix.js';
+import { PCAError } from '../errors.js';
+import { decomposeCovariance } from '../solvers/covariance.js';
+import { readSymmetric } from '../solvers/read-symmetric.js';
+import { Task } from '../task.js';
+import { PCA_RULES, type PCAOptions } from './options.js';
+import { type Parameters, parametersOf, settingsFor } from './parameters.js';
+
+/** Options of {@link PCA.fromCovariance}. */
+export interface CovarianceOptions extends Omit<PCAOptions, 'weights' | 'center'> {
+  /** What `transform` subtracts from each column. Default zeros. */
+  mean?: Vector;
+  /** The number of rows that the matrix came from. `scatter`, `'mle'` and `singularValues` need it. */
+  nSamples?: number;
+  /** Whether the matrix is a sum of products, still to be divided by `nSamples - ddof`. Default `false`. */
+  scatter?: boolean;
+}
+
+const { weights: _weights, center: _center, ...SHARED_RULES } = PCA_RULES;
+
+const RULES: rule.Rules<CovarianceOptions> = {
+  mean: rule.vector,
+  nSamples: rule.positive,
+  scatter: rule.boolean,
+  ...SHARED_RULES,
+};
+
+export async function parametersFromCovariance(
+  input: MatrixData,
+  options: CovarianceOptions,
+): Promise<Parameters> {
+  rule.checkOptions(options, RULES);
+  const { nSamples, scatter, ddof = 1 } = options;
+  if (nSamples === undefined ? scatter || options.nComponents === 'mle' : nSamples <= ddof) {
+    throw new PCAError(
+      'INVALID_OPTION',
+      `nSamples must be a number above ddof (${ddof}) here, but is ${nSamples}.`,
+    );
+  }
+  const task = new Task(options);
+  const { matrix, table } = await withTable(input, async (table) => ({
+    table,
+    matrix: await readSymmetric(table, task),
+  }));
+  if (scatter) matrix.data.forEach((value, i) => (matrix.data[i] = value / (nSamples! - ddof)));
+  const deviations = requireCovariance(matrix);
+
+  const d = matrix.rows;
+  const shape = { rows: d, columns: d, count: nSamples, featureNames: table.featureNames };
+  // Only 'mle' is bound by the number of rows: a shrunk covariance has full rank however few they were.
+  const settings = settingsFor(
+    options,
+    options.nComponents === 'mle' ? { ...shape, rows: nSamples! } : shape,
+  );
+  const covariance = {
+    matrix,
+    mean: options.mean ? rule.readVector('mean', options.mean, d) : new Float64Array(d),
+    scale: settings.scale === true ? deviations.map((value) => value || 1) : settings.scale || undefined,
+    entryError: table.epsilon * (2 + Math.sqrt(d)) + 1e-14,
+    maxComponents: d,
+    maxRank: d,
+  };
+  const parameters = parametersOf(
+    await decomposeCovariance(covariance, settings, task),
+    options,
+    settings,
+    shape,
+  );
+  task.complete();
+  return parameters;
+}
+
+/** Gives the standard deviations, once no variance is negative and no correlation is beyond 1. */
+function requireCovariance(matrix: Matrix): Float64Array {
+  const { rows: size, data } = matrix;
+  const deviations = diagonalOf(matrix).map(Math.sqrt);
+  for (let i = 0; i < size; i++) {
+    for (let j = i; j >= 0; j--) {
+      if (Math.abs(data[i * size + j]) <= 1.001 * deviations[i] * deviations[j]) continue;
+      const problem = i === j ? 'a negative variance' : 'a correlation beyond 1';
+      throw new PCAError(
+        'INVALID_INPUT',
+        `Found ${data[i * size + j]} at row ${i}, column ${j}, which is ${problem}. If the matrix is not a covariance, use linalg.eigh.`,
+      );
+    }
+  }
+  return deviations;
+}

@@ -1,0 +1,194 @@
+import { featuresOf, withBatch } from '../data/batch.js';
+import * as rule from '../data/options.js';
+import { requireEnough, withHeld } from '../data/samples.js';
+import type { Batch } from '../data/types.js';
+import { describe, PCAError } from '../errors.js';
+import { Fields, type SavedModel } from '../saving/format.js';
+import { loadSummary, saveSummary } from '../saving/summary-fields.js';
+import { Accumulator } from '../streaming/accumulator.js';
+import { reordered } from '../streaming/summary.js';
+import { Task, type TaskOptions } from '../task.js';
+import { requireFitForWidth, summarySettings } from './fit.js';
+import { parametersFromSummary, refuseFloat32Svd } from './from-summary.js';
+import { type FitOptions, PCA_RULES, type PCAOptions } from './options.js';
+import { PCA } from './pca.js';
+
+/** Options of {@link IncrementalPCA}. Weights go with each batch. */
+export type IncrementalOptions = Omit<PCAOptions, 'weights'>;
+
+/** Options of {@link IncrementalPCA.partialFit}. */
+export type BatchOptions = Pick<FitOptions, 'weights' | 'signal' | 'onProgress'>;
+
+const { weights, ...RULES } = PCA_RULES;
+const { signal, onProgress, nComponents } = PCA_RULES;
+
+/**
+ * PCA of rows that arrive in batches. It keeps a d × d summary, so the result does not depend on the batching.
+ *
+ * ```ts
+ * const stream = new IncrementalPCA({ nComponents: 10 });
+ * for (const batch of batches) await stream.partialFit(batch);
+ * const pca = await stream.toPCA();
+ * ```
+ */
+export class IncrementalPCA {
+  readonly #options: IncrementalOptions;
+  #accumulator?: Accumulator;
+  #queue: Promise<unknown> = Promise.resolve();
+  #unfinished = 0;
+
+  constructor(options: IncrementalOptions = {}) {
+    rule.checkOptions(options, RULES);
+    refuseFloat32Svd(options);
+    const { scale } = options;
+    this.#options = { ...options, scale: typeof scale === 'object' ? Array.from(scale) : scale };
+  }
+
+  /** Restores what `toJSON` saved, from the object or its text. */
+  static fromJSON(json: unknown): IncrementalPCA {
+    const { options, summary, featureNames } = loadSummary(Fields.parse(json));
+    try {
+      const stream = new IncrementalPCA(options);
+      if (summary) (stream.#accumulator = stream.#start(summary.origin.length, featureNames)).absorb(summary);
+      return stream;
+    } catch (cause) {
+      if (!(cause instanceof PCAError)) throw cause;
+      throw new PCAError('INVALID_MODEL', `The saved options and summary cannot be used. ${cause.message}`, {
+        cause,
+      });
+    }
+  }
+
+  /** The number of rows so far, or the sum of their weights. */
+  get nSamples(): number {
+    return this.#accumulator?.count ?? 0;
+  }
+
+  /** The width of the rows, once one has come. */
+  get nFeatures(): number | undefined {
+    return this.#accumulator?.columns;
+  }
+
+  /** The column names, if the rows are records. */
+  get featureNames(): readonly string[] | undefined {
+    return this.#accumulator?.featureNames?.slice();
+  }
+
+  /**
+   * Adds a row or a batch of any size. If it is rejected, the summary stays as it was. Plain data is read
+   * later, so await the call before reusing its storage.
+   */
+  async partialFit(batch: Batch, options: BatchOptions = {}): Promise<this> {
+    rule.checkOptions(options, { weights, signal, onProgress });
+    const task = this.#task(options);
+    const layout = () => ({ columns: this.nFeatures, featureNames: this.#accumulator?.featureNames });
+    await withHeld(featuresOf(batch), (held) =>
+      this.#inTurn(() =>
+        withBatch(held, layout(), async (table) => {
+          await task.pause();
+          const checked =
+            options.weights && rule.readVector('weights', options.weights, table.rows, rule.nonNegative);
+          if (table.rows === 0) return;
+          const accumulator = this.#accumulator ?? this.#start(table.columns, table.featureNames);
+          await accumulator.add(table, checked, task);
+          this.#accumulator = accumulator;
+        }),
+      ),
+    );
+    // Not task.complete(): an abort must not reject a batch that has been counted.
+    options.onProgress?.({ phase: 'finish', fraction: 1 });
+    return this;
+  }
+
+  /** Summarizes the rows that are still waiting, on the backend. `toJSON` and `merge` would do it on the CPU. */
+  async flush(options: TaskOptions = {}): Promise<this> {
+    rule.checkOptions(options, { signal, onProgress });
+    const task = this.#task(options);
+    await this.#inTurn(async () => this.#accumulator?.flush(task));
+    task.complete();
+    return this;
+  }
+
+  /** Adds the rows that `other` has seen, and leaves it unchanged. This one's options stay. */
+  merge(other: IncrementalPCA): this {
+    if (!(other instanceof IncrementalPCA)) {
+      throw new PCAError(
+        'INVALID_INPUT',
+        `merge takes an IncrementalPCA, but got ${describe(other)}. Use IncrementalPCA.fromJSON on a saved one.`,
+      );
+    }
+    this.#requireIdle('merge');
+    other.#requireIdle('merge');
+    const theirs = other.#accumulator;
+    if (!theirs) return this;
+    const ours = this.#accumulator ?? this.#start(theirs.columns, theirs.featureNames);
+    const order = matchColumns(ours, theirs);
+    ours.absorb(reordered(theirs.snapshot()!, order));
+    this.#accumulator = ours;
+    return this;
+  }
+
+  /** The PCA of all rows so far. More may be added afterwards. */
+  async toPCA(options: Pick<PCAOptions, 'nComponents' | 'signal' | 'onProgress'> = {}): Promise<PCA> {
+    rule.checkOptions(options, { nComponents, signal, onProgress });
+    const task = this.#task({ onProgress: this.#options.onProgress, ...options });
+    const summary = await this.#inTurn(async () => this.#accumulator?.flush(task));
+    if (!summary) requireEnough({ rows: 0, columns: 0, count: 0 }, 0);
+    const settings = { ...this.#options, nComponents: options.nComponents ?? this.#options.nComponents };
+    const pca = new PCA(await parametersFromSummary(summary!, this.featureNames, settings, task));
+    task.complete();
+    return pca;
+  }
+
+  /** The summary and the options, as plain data for a file or another thread. */
+  toJSON(): SavedModel {
+    this.#requireIdle('toJSON');
+    return saveSummary({
+      options: this.#options,
+      summary: this.#accumulator?.snapshot(),
+      featureNames: this.featureNames,
+    });
+  }
+
+  #start(columns: number, featureNames?: readonly string[]): Accumulator {
+    requireFitForWidth(this.#options, columns);
+    return new Accumulator(columns, featureNames, summarySettings(this.#options));
+  }
+
+  #task({ signal = this.#options.signal, onProgress }: TaskOptions): Task {
+    return new Task({ signal, onProgress });
+  }
+
+  /** Calls that overlap take effect in the order in which they were made. */
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    this.#unfinished++;
+    const result = this.#queue.then(work).finally(() => this.#unfinished--);
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+
+  #requireIdle(name: string): void {
+    if (this.#unfinished === 0) return;
+    throw new PCAError(
+      'INVALID_INPUT',
+      `${name} would miss a batch that is still being added. Await partialFit first.`,
+    );
+  }
+}
+
+/** For each of our columns, its place among theirs. */
+function matchColumns(ours: Accumulator, theirs: Accumulator): number[] {
+  if (ours.columns !== theirs.columns) {
+    throw new PCAError(
+      'INVALID_SHAPE',
+      `This summary has ${ours.columns} columns, but the other has ${theirs.columns}.`,
+    );
+  }
+  return Array.from({ length: ours.columns }, (_, j) => {
+    const name = ours.featureNames?.[j];
+    const place = name !== undefined && theirs.featureNames ? theirs.featureNames.indexOf(name) : j;
+    if (place < 0)
+      throw new PCAError('INVALID_SHAPE', `The other summary lacks the column ${describe(name)}.`);
+    return place;
+  });
+}

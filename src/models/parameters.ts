@@ -1,0 +1,173 @@
+// A PCA model's numbers, and how they are made from a decomposition.
+import { positive, readVector } from '../data/options.js';
+import { type Matrix, rowOf, rowRange } from '../dense/matrix.js';
+import { largestMagnitude, sum, vectorOf } from '../dense/vector.js';
+import type { Precision } from '../engine/choose-engine.js';
+import { PCAError } from '../errors.js';
+import type { Decomposition, FitInfo, Settings } from '../solvers/decompose.js';
+import { minkaDimension } from './mle.js';
+import type { PCAOptions } from './options.js';
+
+/** A model given by hand or by another library may lack the optional ones. */
+export interface Parameters {
+  readonly components: Matrix;
+  readonly mean: Float64Array;
+  readonly scale?: Float64Array;
+  readonly variances?: Float64Array;
+  /** The components whose spread is only rounding. */
+  readonly nullComponents: readonly number[];
+  readonly totalVariance?: number;
+  /** The variance outside the components. */
+  readonly residualVariance?: number;
+  readonly nSamples?: number;
+  /** How many components a full fit has: min(n, d). */
+  readonly maxComponents: number;
+  readonly featureNames?: readonly string[];
+  readonly whiten: boolean;
+  /** The options that `validate` needs to repeat the fit. `standardize` stands for `scale: true`. */
+  readonly center: boolean;
+  readonly standardize: boolean;
+  readonly ddof: number;
+  readonly precision: Precision;
+  readonly info: FitInfo;
+}
+
+/** What is known of the data before it is solved. `count` is the sum of the weights. */
+export interface DataShape {
+  readonly rows: number;
+  readonly columns: number;
+  readonly count?: number;
+  readonly rootWeights?: Float64Array;
+  readonly featureNames?: readonly string[];
+}
+
+/**
+ * Entries this close to the largest tie with it, so that rounding cannot choose a different sign on each backend.
+ * Any wider and the digits data would differ from scikit-learn: its fourth component has two entries 3.3e-4 apart.
+ */
+const SIGN_TIE = 2e-4;
+
+/** Checks the options against the data's shape and fills in their defaults. */
+export function settingsFor(options: PCAOptions, { rows, columns }: DataShape): Settings {
+  const { nComponents, scale = false } = options;
+  const most = Math.min(rows, columns);
+  if (typeof nComponents === 'number' && nComponents > most) {
+    throw new PCAError(
+      'INVALID_OPTION',
+      `nComponents is ${nComponents}, but data of shape [${rows}, ${columns}] has at most ${most} components.`,
+    );
+  }
+  if (nComponents === 'mle' && rows < columns) {
+    throw new PCAError(
+      'INVALID_OPTION',
+      `nComponents: 'mle' needs at least as many rows as columns, but the shape is [${rows}, ${columns}]. ` +
+        'Give a count or a share.',
+    );
+  }
+  return {
+    wanted: typeof nComponents === 'number' ? nComponents : most,
+    center: options.center ?? true,
+    scale: typeof scale === 'boolean' ? scale : readVector('scale', scale, columns, positive),
+    whiten: (options.whiten ?? false) || nComponents === 'mle',
+    ddof: options.ddof ?? 1,
+    precision: options.precision ?? 'auto',
+    solver: options.solver ?? 'auto',
+    orthogonalizer: options.orthogonalizer ?? 'cholesky',
+    tolerance: options.tolerance,
+    maxIterations: options.maxIterations ?? 100,
+    seed: options.seed ?? 0,
+  };
+}
+
+/** A fit's parameters, which lack nothing that the data could tell. */
+export type FittedParameters = Parameters & Decomposition;
+
+export function parametersOf(
+  decomposition: Decomposition,
+  options: PCAOptions,
+  { center, scale, ddof, precision }: Settings,
+  { rows, columns, count, rootWeights, featureNames }: DataShape,
+): FittedParameters {
+  fixSigns(decomposition.components);
+  // Whole weights count as repeats of their rows. Smaller ones still leave each row a direction of its own.
+  const n = Math.max(Math.floor(count ?? 0), rootWeights?.filter((weight) => weight > 0).length ?? rows);
+  const parameters = {
+    nSamples: count,
+    // Not first: V8 is many times slower to add fields to a leading spread.
+    ...decomposition,
+    maxComponents: Math.max(decomposition.components.rows, Math.min(n, columns)),
+    featureNames,
+    whiten: options.whiten ?? false,
+    center,
+    standardize: scale === true,
+    ddof,
+    precision,
+  };
+  if (options.nComponents !== 'mle') return parameters;
+  const { variances, nullComponents } = parameters;
+  return truncated(parameters, minkaDimension(variances, nullComponents.length, known(count, 'nSamples')));
+}
+
+/** Makes each row's entry of largest magnitude positive, in place. Gives what each row was multiplied by. */
+export function fixSigns(vectors: Matrix): Float64Array {
+  return vectorOf(vectors.rows, (i) => {
+    const row = rowOf(vectors, i);
+    const least = (1 - SIGN_TIE) * largestMagnitude(row);
+    let first = 0;
+    while (Math.abs(row[first]) < least) first++;
+    const sign = row[first] < 0 ? -1 : 1;
+    // Adding 0 turns −0, which JSON cannot hold, into 0.
+    for (let j = 0; j < row.length; j++) row[j] = sign * row[j] + 0;
+    return sign;
+  });
+}
+
+export function truncated<P extends Parameters>(parameters: P, count: number): P {
+  const { components, variances, nullComponents, residualVariance } = parameters;
+  const kept = rowRange(components, 0, count);
+  const dropped = variances?.map((value, i) => (i < count || nullComponents.includes(i) ? 0 : value)) ?? [];
+  return {
+    ...parameters,
+    // A copy, so that the larger model can be collected.
+    components: { ...kept, data: kept.data.slice() },
+    variances: variances?.slice(0, count),
+    nullComponents: nullComponents.filter((i) => i < count),
+    residualVariance: residualVariance === undefined ? undefined : residualVariance + sum(dropped),
+  };
+}
+
+/** Each component's standard deviation, with 0 for a null one. */
+export function deviationsOf({ variances, nullComponents }: Parameters): Float64Array {
+  const deviations = known(variances, 'explainedVariance').map(Math.sqrt);
+  for (const i of nullComponents) deviations[i] = 0;
+  return deviations;
+}
+
+export function noiseVarianceOf({ components, maxComponents, residualVariance }: Parameters): number {
+  const discarded = maxComponents - components.rows;
+  return discarded > 0 ? known(residualVariance, 'totalVariance') / discarded : 0;
+}
+
+/** Each column's standard deviation as far as the model knows it. What it left out is spread evenly. */
+export function columnSpreads({
+  components,
+  variances,
+  scale,
+  residualVariance = 0,
+}: Pick<Parameters, 'components' | 'variances' | 'scale' | 'residualVariance'>): Float64Array | undefined {
+  if (!variances) return undefined;
+  const squares = new Float64Array(components.columns).fill(residualVariance / components.columns);
+  variances.forEach((variance, i) => {
+    const row = rowOf(components, i);
+    for (let j = 0; j < row.length; j++) squares[j] += variance * row[j] * row[j];
+  });
+  return squares.map((square, j) => Math.sqrt(square) * (scale?.[j] ?? 1));
+}
+
+export function known<T>(value: T | undefined, name: string): T {
+  if (value !== undefined) return value;
+  throw new PCAError(
+    'INVALID_MODEL',
+    `This needs ${name}, which the model was made without. Pass it when making the model.`,
+  );
+}

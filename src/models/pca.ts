@@ -1,0 +1,261 @@
+import { intoCoordinates, outOfCoordinates } from '../affine/coordinates.js';
+import type { Stage } from '../affine/stage.js';
+import { checkOptions, either, fraction } from '../data/options.js';
+import { withHeld } from '../data/samples.js';
+import type { Data, FitData, MatrixData, PerRow, Transformed } from '../data/types.js';
+import { scaled, toRows } from '../dense/matrix.js';
+import { describe, PCAError } from '../errors.js';
+import { Fields, type SavedModel } from '../saving/format.js';
+import { fromMlPca, isMlPca } from '../saving/ml-pca.js';
+import { loadPca, savePca } from '../saving/pca-fields.js';
+import { wholeNumber } from '../saving/shared-fields.js';
+import type { FitInfo } from '../solvers/decompose.js';
+import { countExceeding } from '../solvers/goal.js';
+import { fitComponents } from './fit.js';
+import { type ComponentsInput, parametersFromComponents } from './from-components.js';
+import { type CovarianceOptions, parametersFromCovariance } from './from-covariance.js';
+import { PCA_RULES, type PCAOptions } from './options.js';
+import {
+  columnSpreads,
+  deviationsOf,
+  known,
+  noiseVarianceOf,
+  type Parameters,
+  truncated,
+} from './parameters.js';
+import {
+  mahalanobisStage,
+  modelCovariance,
+  peakLogDensity,
+  residualStage,
+  whitenedStage,
+} from './scoring.js';
+import { varianceTable } from './summary.js';
+import { type Direction, Transform } from './transform.js';
+import { validate, type ValidateOptions, type Validation } from './validate.js';
+
+/**
+ * A fitted principal component analysis.
+ *
+ * ```ts
+ * const pca = await PCA.fit(x, { nComponents: 2 });
+ * const scores = pca.transform(x);
+ * const restored = pca.inverseTransform(scores);
+ * ```
+ */
+export class PCA extends Transform {
+  /** The number of components, k. */
+  readonly nComponents: number;
+  /** The number of rows, or the sum of their weights. Unknown only for a model that was made without it. */
+  readonly nSamples: number | undefined;
+  /** Whether scores have unit variance. */
+  readonly whiten: boolean;
+  /** What really ran. */
+  readonly info: FitInfo;
+  readonly #model: Parameters;
+
+  /** @internal */
+  constructor(model: Parameters) {
+    if (!(model as Partial<Parameters> | undefined)?.info) {
+      throw new PCAError('INVALID_INPUT', 'A PCA is not made with new. Use await PCA.fit(x, options).');
+    }
+    const { components, featureNames, info } = model;
+    super({
+      nFeatures: components.columns,
+      nOutputs: components.rows,
+      featureNames,
+      isFloat32: info.precision === 'float32',
+    });
+    this.nComponents = components.rows;
+    this.nSamples = model.nSamples;
+    this.whiten = model.whiten;
+    this.info = Object.freeze(info);
+    this.#model = model;
+    Object.freeze(this);
+  }
+
+  /** Finds the principal components of `x`, whose rows are samples and whose columns are features. */
+  static async fit(x: FitData, options: PCAOptions = {}): Promise<PCA> {
+    checkOptions(options, PCA_RULES);
+    return new PCA(await fitComponents(x, options));
+  }
+
+  /** Fits `x` and transforms it. */
+  static fitTransform<Input extends MatrixData>(
+    x: Input,
+    options?: PCAOptions,
+  ): Promise<{ model: PCA; scores: Transformed<Input> }> {
+    return withHeld(x, async (held) => {
+      const model = await PCA.fit(held, options);
+      try {
+        return { model, scores: model.transform(held) };
+      } finally {
+        model.dispose();
+      }
+    });
+  }
+
+  /** The principal components of a covariance, correlation or scatter matrix. */
+  static async fromCovariance(matrix: MatrixData, options: CovarianceOptions = {}): Promise<PCA> {
+    return new PCA(await parametersFromCovariance(matrix, options));
+  }
+
+  /** A model that was fitted elsewhere, such as in scikit-learn or R. */
+  static fromComponents(input: ComponentsInput): PCA {
+    return new PCA(parametersFromComponents(input));
+  }
+
+  /** Restores what `toJSON` or ml-pca saved, from the object or its text. */
+  static fromJSON(json: unknown): PCA {
+    const fields = Fields.parse(json);
+    if (isMlPca(fields)) return new PCA(fromMlPca(fields));
+    fields.type('PCA');
+    return new PCA(loadPca(fields));
+  }
+
+  /** k × d, with orthonormal rows. In a fitted model, each row's entry of largest magnitude is positive. */
+  get components(): number[][] {
+    return this.matrixView('components', () => toRows(this.#model.components));
+  }
+
+  /** k × d: each component times the square root of its variance. */
+  get loadings(): number[][] {
+    return this.matrixView('loadings', () =>
+      toRows(scaled(this.#model.components, this.#variances.map(Math.sqrt))),
+    );
+  }
+
+  /** The variance along each component, largest first. */
+  get explainedVariance(): number[] {
+    return this.vectorView('explainedVariance', () => this.#variances);
+  }
+
+  /** Each component's share of the total variance. */
+  get explainedVarianceRatio(): number[] {
+    return this.vectorView('ratio', () =>
+      this.#variances.map((value) => Math.min(1, value / this.totalVariance || 0)),
+    );
+  }
+
+  /** The share of the total variance in the first one, two, … components. */
+  get cumulativeVarianceRatio(): number[] {
+    let total = 0;
+    return this.vectorView('cumulative', () =>
+      this.explainedVarianceRatio.map((ratio) => Math.min(1, (total += ratio))),
+    );
+  }
+
+  /** The singular values of the centred and scaled data. */
+  get singularValues(): number[] {
+    const root = Math.sqrt(known(this.nSamples, 'nSamples') - this.#model.ddof);
+    return this.vectorView('singularValues', () => this.#variances.map((value) => root * Math.sqrt(value)));
+  }
+
+  /** What is subtracted from each column: zeros with `center: false`. */
+  get mean(): number[] {
+    return this.vectorView('mean', () => this.#model.mean);
+  }
+
+  /** What each column is divided by: ones with `scale: false`. */
+  get scale(): number[] {
+    return this.vectorView('scale', () => this.#model.scale ?? this.#model.mean.map(() => 1));
+  }
+
+  /** The sum of the variances of all the scaled columns. */
+  get totalVariance(): number {
+    return known(this.#model.totalVariance, 'totalVariance');
+  }
+
+  /** The mean of the discarded variances among the first min(n, d). */
+  get noiseVariance(): number {
+    return noiseVarianceOf(this.#model);
+  }
+
+  get #variances(): Float64Array {
+    return known(this.#model.variances, 'explainedVariance');
+  }
+
+  /** A model with fewer components, without a refit. Takes a count, or a share as `nComponents` does. */
+  truncate(nComponents: number): PCA {
+    const allowed = either(wholeNumber(1, this.nComponents), fraction);
+    if (!allowed.accepts(nComponents)) {
+      throw new PCAError(
+        'INVALID_OPTION',
+        `truncate takes ${allowed.expected}, but got ${describe(nComponents)}.`,
+      );
+    }
+    const count = nComponents < 1 ? countExceeding(this.explainedVarianceRatio, nComponents) : nComponents;
+    if (count === undefined && this.noiseVariance > 0) {
+      const held = this.cumulativeVarianceRatio[this.nComponents - 1];
+      throw new PCAError(
+        'INVALID_OPTION',
+        `The model holds a share of ${held}, not ${nComponents}. Fit again.`,
+      );
+    }
+    return new PCA(truncated(this.#model, count ?? this.nComponents));
+  }
+
+  /** Refits `x` in float64 on the CPU, and reports how far this model is from that one. */
+  async validate(x: FitData, options: ValidateOptions = {}): Promise<Validation> {
+    const { weights, signal, onProgress } = PCA_RULES;
+    checkOptions(options, { weights, signal, onProgress });
+    return validate(this.#model, x, options);
+  }
+
+  /** Each row's log density under probabilistic PCA, in the data's own units. */
+  logLikelihood<Input extends Data>(x: Input): PerRow<Input> {
+    return this.#score('logLikelihood', x, mahalanobisStage, -0.5, peakLogDensity(this.#model));
+  }
+
+  /** Each row's squared distance to its reconstruction, after centring and scaling: the Q statistic. */
+  reconstructionError<Input extends Data>(x: Input): PerRow<Input> {
+    return this.#score('reconstructionError', x, residualStage);
+  }
+
+  /** The sum of each row's squared scores over their variances. Null directions add nothing. */
+  hotellingT2<Input extends Data>(x: Input): PerRow<Input> {
+    return this.#score('hotellingT2', x, whitenedStage);
+  }
+
+  #score<Input>(
+    name: string,
+    x: Input,
+    stage: (model: Parameters) => Stage,
+    gain = 1,
+    constant = 0,
+  ): PerRow<Input> {
+    // Residuals are small differences, so plain data keeps to float64.
+    const options = { squares: { gain, constant }, isFloat32: false };
+    return this.rowMap(name, () => [stage(this.#model)], options).apply(x) as PerRow<Input>;
+  }
+
+  /** d × d: the covariance under probabilistic PCA, in the data's own units. */
+  covariance(): number[][] {
+    return toRows(modelCovariance(this.#model));
+  }
+
+  /** A printable table of the variances. */
+  summary(): string {
+    return varianceTable(this.explainedVariance, this.explainedVarianceRatio, this.cumulativeVarianceRatio);
+  }
+
+  toJSON(): SavedModel {
+    return savePca(this.#model);
+  }
+
+  /** @internal */
+  stages(direction: Direction): Stage[] {
+    const { mean, scale, components, whiten } = this.#model;
+    const coordinates = {
+      shift: mean,
+      scale,
+      basis: components,
+      units: whiten ? deviationsOf(this.#model) : undefined,
+    };
+    return [
+      direction === 'forward'
+        ? intoCoordinates(coordinates, columnSpreads(this.#model))
+        : outOfCoordinates(coordinates),
+    ];
+  }
+}

@@ -1,0 +1,92 @@
+// How well each row fits a PCA model. Every score is the squared length of an affine image of the row.
+import { intoCoordinates, weighted } from '../affine/coordinates.js';
+import { reciprocals, type Stage, stageOf } from '../affine/stage.js';
+import { type Matrix, rowOf, scaled, transpose } from '../dense/matrix.js';
+import { gram } from '../dense/multiply.js';
+import { sum, vectorOf } from '../dense/vector.js';
+import { finish } from '../dense/work.js';
+import { PCAError } from '../errors.js';
+import { MAX_DENSE_SIDE, requireAtMost } from '../limits.js';
+import { FLOAT32_ANGLE } from '../solvers/promise.js';
+import { deviationsOf, noiseVarianceOf, type Parameters } from './parameters.js';
+
+/** Scores of unit variance. */
+export function whitenedStage(model: Parameters): Stage {
+  return intoCoordinates({
+    shift: model.mean,
+    scale: model.scale,
+    basis: model.components,
+    units: deviationsOf(model),
+  });
+}
+
+/** Multiplies the centred, scaled row by `gains` along the components, and by `outside` across them. */
+export function stretchingStage(
+  { components, mean, scale }: Pick<Parameters, 'components' | 'mean' | 'scale'>,
+  gains: Float64Array,
+  outside: number,
+): Stage {
+  const byColumn = scale && reciprocals(scale);
+  return stageOf({
+    shift: mean,
+    factors: [
+      transpose(
+        weighted(
+          components,
+          gains.map((gain) => gain - outside),
+          byColumn,
+        ),
+      ),
+      components,
+    ],
+    diagonal: outside === 0 ? undefined : vectorOf(mean.length, (j) => outside * (byColumn?.[j] ?? 1)),
+  });
+}
+
+/** What the components leave of the row. */
+export function residualStage(model: Parameters): Stage {
+  return stretchingStage(model, new Float64Array(model.components.rows), 1);
+}
+
+/** Maps the model's Gaussian to the standard one. */
+export function mahalanobisStage(model: Parameters): Stage {
+  if (model.components.rows === model.mean.length) return whitenedStage(model);
+  return stretchingStage(model, reciprocals(deviationsOf(model)), 1 / Math.sqrt(noiseVarianceOf(model)));
+}
+
+/** Components that err by an angle leave its square outside, even of data that has no variance there. */
+function resolvedNoise(model: Parameters): number {
+  const { info, residualVariance = 0, totalVariance = 0 } = model;
+  const angle = info.precision === 'float32' && info.solver === 'qr' ? FLOAT32_ANGLE : 1e-12;
+  const noise = noiseVarianceOf(model);
+  return residualVariance > angle ** 2 * totalVariance ? noise : 0;
+}
+
+/** The logarithm of the model's density at its mean, in the data's own units. */
+export function peakLogDensity(model: Parameters): number {
+  const { rows: k, columns: d } = model.components;
+  const logNoise = k < d ? ((d - k) / 2) * Math.log(resolvedNoise(model)) : 0;
+  const logVolume = sum(deviationsOf(model).map(Math.log)) + logNoise + sum(model.scale?.map(Math.log) ?? []);
+  if (Number.isFinite(logVolume)) return -logVolume - (d / 2) * Math.log(2 * Math.PI);
+  throw new PCAError(
+    'SINGULAR',
+    "The model's covariance is singular, so it has no density: the data has no variance in some direction. " +
+      'Keep fewer components than the rank of the data.',
+  );
+}
+
+/** The covariance under probabilistic PCA (Tipping and Bishop), in the data's own units. */
+export function modelCovariance(model: Parameters): Matrix {
+  const { components, scale } = model;
+  requireAtMost(
+    components.columns,
+    MAX_DENSE_SIDE,
+    'The side of the covariance matrix',
+    'Use loadings instead.',
+  );
+  const noise = noiseVarianceOf(model);
+  const excess = deviationsOf(model).map((deviation) => Math.sqrt(Math.max(0, deviation ** 2 - noise)));
+  const covariance = finish(gram(scaled(components, excess, scale), 'columns'));
+  for (let j = 0; j < covariance.rows; j++) rowOf(covariance, j)[j] += noise * (scale?.[j] ?? 1) ** 2;
+  return covariance;
+}

@@ -1,0 +1,98 @@
+import { RowMap, type RowMapOptions } from '../affine/row-map.js';
+import { linearPart, type Stage } from '../affine/stage.js';
+import type { Data, Transformed } from '../data/types.js';
+import { toArray } from '../dense/vector.js';
+import type { SavedModel } from '../saving/format.js';
+
+export type Direction = 'forward' | 'inverse';
+
+export interface Layout {
+  readonly nFeatures: number;
+  readonly nOutputs: number;
+  readonly featureNames?: readonly string[];
+  readonly isFloat32?: boolean;
+}
+
+/**
+ * A fitted affine transform. It is immutable and keeps its parameters on the host in float64, so it survives
+ * `tf.tidy` and `tf.setBackend`.
+ */
+export abstract class Transform {
+  /** The number of values in a row that goes into `transform`. */
+  readonly nFeatures: number;
+  /** The number of values in a row that comes out of it. */
+  readonly nOutputs: number;
+  /** The column names, if the transform was fitted on records. */
+  readonly featureNames?: readonly string[];
+  readonly #isFloat32: boolean;
+  #maps?: Map<string, RowMap>;
+  #views?: Map<string, unknown>;
+
+  /** @internal */
+  protected constructor({ nFeatures, nOutputs, featureNames, isFloat32 = false }: Layout) {
+    this.nFeatures = nFeatures;
+    this.nOutputs = nOutputs;
+    this.featureNames = featureNames && Object.freeze([...featureNames]);
+    this.#isFloat32 = isFloat32;
+  }
+
+  /** Maps each row. The result is of the kind that went in; a tensor is never read back. */
+  transform<Input extends Data>(x: Input): Transformed<Input> {
+    return this.rowMap('forward', () => this.stages('forward')).apply(x) as Transformed<Input>;
+  }
+
+  /** Maps each row back. What `transform` dropped stays lost. */
+  inverseTransform<Input extends Data>(y: Input): Transformed<Input> {
+    return this.rowMap('inverse', () => this.stages('inverse'), UNNAMED).apply(y) as Transformed<Input>;
+  }
+
+  /** `inverseTransform` without the shift, for differences between points, velocities and modes. */
+  inverseTransformDirection<Input extends Data>(y: Input): Transformed<Input> {
+    const stages = () => this.stages('inverse').map(linearPart);
+    return this.rowMap('direction', stages, UNNAMED).apply(y) as Transformed<Input>;
+  }
+
+  /** Frees the tensors that transforming tensors has cached. The transform stays usable. */
+  dispose(): void {
+    this.#maps?.forEach((map) => map.dispose());
+  }
+
+  /** A plain object from which `fromJSON` restores this transform exactly. `JSON.stringify` calls it. */
+  abstract toJSON(): SavedModel;
+
+  /** @internal */
+  abstract stages(direction: Direction): Stage[];
+
+  /** @internal */
+  get isFloat32(): boolean {
+    return this.#isFloat32;
+  }
+
+  /** @internal */
+  protected rowMap(key: string, stages: () => Stage[], options?: RowMapOptions): RowMap {
+    let map = (this.#maps ??= new Map()).get(key) as RowMap | undefined;
+    if (!map) {
+      map = new RowMap(stages(), { featureNames: this.featureNames, isFloat32: this.#isFloat32, ...options });
+      this.#maps.set(key, map);
+    }
+    return map;
+  }
+
+  /** @internal A frozen plain copy of a vector, made on first use. */
+  protected vectorView(key: string, vector: () => ArrayLike<number>): number[] {
+    return this.#view(key, () => toArray(vector()));
+  }
+
+  /** @internal */
+  protected matrixView(key: string, rows: () => number[][]): number[][] {
+    return this.#view(key, () => rows().map((row) => Object.freeze(row) as number[]));
+  }
+
+  #view<View>(key: string, make: () => View): View {
+    const views = (this.#views ??= new Map<string, unknown>());
+    if (!views.has(key)) views.set(key, Object.freeze(make()));
+    return views.get(key) as View;
+  }
+}
+
+const UNNAMED = { featureNames: undefined };

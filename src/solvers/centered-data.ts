@@ -1,0 +1,239 @@
+import type { Samples } from '../data/samples.js';
+import type { Matrix } from '../dense/matrix.js';
+import { length, sum } from '../dense/vector.js';
+import {
+  type Engine,
+  type Operand,
+  type Side,
+  timesNumber,
+  uploadColumn,
+  uploadRow,
+} from '../engine/engine.js';
+import { Blocks, weightedSums } from './blocks.js';
+import type { Operator } from './chebyshev.js';
+import { factorsFor, frameOf, isModest, type Moments, nearby } from './moments.js';
+
+/** Columns are paired, unless there are fewer rows and all are at hand. */
+export function shortSide({ rows, columns, table }: Samples): Side {
+  return table && rows < columns ? 'rows' : 'columns';
+}
+
+/**
+ * The centred, scaled and weighted data A, divided so that its squares sum to 1. Solvers see it only from its
+ * short side, through G = AᵀA for tall data and G = AAᵀ for wide, so they need not know which it is. The
+ * eigenvalues of G are shares of the total variance. Vectors are rows throughout.
+ */
+export class CenteredData {
+  readonly side: Side;
+  /** The short side and the long side. */
+  readonly size: number;
+  readonly length: number;
+  /** The root of the total variance, before the correction for ddof. */
+  readonly norm: number;
+  /** The diagonal of G. For wide data it is taken as even until G has been formed. */
+  diagonal: Float64Array;
+  /** What was left of the mean in the sums that gave G. It brought its share of their rounding. */
+  offset?: Float64Array;
+  mean: Float64Array;
+  private blocks: Blocks;
+  private isMeanRough: boolean;
+  private readonly factor: Float64Array;
+  /** What the blocks' products are multiplied by. */
+  private readonly gain: number;
+  private formedGram?: Operand;
+
+  constructor(
+    readonly engine: Engine,
+    private readonly samples: Samples,
+    readonly moments: Moments,
+    private readonly scale?: Float64Array,
+  ) {
+    this.side = shortSide(samples);
+    this.size = samples[this.side];
+    this.length = this.side === 'columns' ? samples.rows : samples.columns;
+    const spread = moments.spread.map((value, j) => value / (scale?.[j] ?? 1));
+    this.norm = length(spread);
+    const [unit] = factorsFor(Float64Array.of(this.norm));
+    // A constant column is all zeros, and a large factor could only turn them into NaN.
+    this.factor = spread.map((value, j) => (value === 0 ? 1 : unit / (scale?.[j] ?? 1)));
+    this.mean = moments.mean;
+    this.isMeanRough = moments.isFolded;
+    this.blocks = this.centeredBlocks();
+    this.gain = 1 / (samples.rows * (this.norm * unit) ** 2);
+    this.diagonal =
+      this.side === 'columns'
+        ? spread.map((value) => (value / this.norm) ** 2)
+        : new Float64Array(this.size).fill(1 / this.size);
+  }
+
+  get hasGram(): boolean {
+    return this.formedGram !== undefined || this.moments.scatter !== undefined;
+  }
+
+  /** G itself, formed once. */
+  async gram(): Promise<Operand> {
+    const { engine, moments } = this;
+    const form = () => (moments.scatter ? this.fromScatter(moments.scatter) : this.fromBlocks());
+    return (this.formedGram ??= engine.keep(await engine.scope(form)));
+  }
+
+  /** V ↦ V·G, without forming G. */
+  async operator(): Promise<Operator> {
+    const blocks = await this.exactBlocks();
+    blocks.keepBetweenPasses();
+    return async (vectors) => timesNumber(this.engine, await this.sumOfImages(blocks, vectors), this.gain);
+  }
+
+  /**
+   * Like `operator`, but it multiplies a tensor as it is and subtracts the mean afterwards. That saves copying the
+   * data in every pass, and is as accurate as a formed G. There is none where it would save nothing or lose digits.
+   */
+  foldedOperator(): Operator | undefined {
+    const { engine, samples, scale, norm } = this;
+    const { mean, spread } = this.moments;
+    const toShares = spread.map((_, j) => 1 / ((scale?.[j] ?? 1) * norm));
+    const offset = mean.map((value, j) => value * toShares[j]);
+    const isOrdinary =
+      factorsFor(spread).every((factor) => factor === 1) && isModest(offset, this.diagonal.map(Math.sqrt));
+    if (samples.table?.kind !== 'tensor' || this.side === 'rows' || !isOrdinary) return undefined;
+    this.offset = offset;
+    const [before, after, center] = [toShares, toShares.map((value) => value / this.length), offset].map(
+      (row) => uploadRow(engine, row),
+    );
+    return (vectors) =>
+      engine.scope(async () => {
+        const blocks = new Blocks(engine, samples, {}, 'columns', 4 * vectors.rows);
+        const images = engine.times(await this.sumOfImages(blocks, engine.times(vectors, before)), after);
+        return engine.subtract(
+          images,
+          await engine.multiply(await engine.innerProducts(vectors, center, 'rows'), center),
+        );
+      });
+  }
+
+  private centeredBlocks(): Blocks {
+    const shift = nearby(this.engine, this.mean, this.moments.spread);
+    return new Blocks(this.engine, this.samples, frameOf(shift, this.factor), this.side);
+  }
+
+  /** The error of a rough mean would pass for a small variance, so one more pass first takes it out. */
+  private async exactBlocks(): Promise<Blocks> {
+    if (!this.isMeanRough) return this.blocks;
+    const { engine } = this;
+    const shift = nearby(engine, this.mean, this.moments.spread);
+    const { data: sums } = await engine.scope(async () => {
+      const [total] = await this.blocks.sum((block) => Promise.resolve([weightedSums(engine, block)]));
+      return engine.download(total);
+    });
+    this.mean = shift.map((value, j) => value + sums[j] / this.length / this.factor[j]);
+    this.isMeanRough = false;
+    return (this.blocks = this.centeredBlocks());
+  }
+
+  private async sumOfImages(blocks: Blocks, vectors: Operand): Promise<Operand> {
+    const [total] = await blocks.sum(async ({ values }) => [
+      await this.engine.innerProducts(await this.project(values, vectors), values, this.side),
+    ]);
+    return total;
+  }
+
+  /**
+   * V·G·Vᵀ from the rotated data. Each entry is accurate beside the two vectors' own variances, where an entry
+   * of G is accurate only beside its two columns'.
+   */
+  rotatedGram(basis: Matrix): Promise<Matrix> {
+    const { engine, side } = this;
+    return engine.scope(async () => {
+      const vectors = engine.upload(basis);
+      const parts = await (
+        await this.exactBlocks()
+      ).sum(async ({ values }) => engine.gramParts(await this.project(values, vectors), side));
+      const gram = await engine.download(engine.joinGram(parts));
+      return { ...gram, data: gram.data.map((value) => value * this.gain) };
+    });
+  }
+
+  /** The share of the variance that is left after removing the basis's span, `rounds` times over. */
+  shareOutside(basis: Matrix, rounds: number): Promise<number> {
+    const { engine, side } = this;
+    return engine.scope(async () => {
+      const vectors = engine.upload(basis);
+      const [total] = await (
+        await this.exactBlocks()
+      ).sum(async ({ values }) => {
+        let rest = values;
+        for (let round = 0; round < rounds; round++) {
+          const scores = await this.project(rest, vectors);
+          const inside = await (side === 'columns'
+            ? engine.multiply(scores, vectors)
+            : engine.multiply(vectors, scores, { transposeA: true }));
+          rest = engine.subtract(rest, inside);
+        }
+        const squares = engine.times(rest, rest);
+        return [side === 'columns' ? engine.columnSums(squares) : engine.rowSums(squares)];
+      });
+      return sum((await engine.download(total)).data) * this.gain;
+    });
+  }
+
+  /** The data's scores along each vector, up to a common factor: the singular vectors of the long side. */
+  scores(basis: Matrix): Promise<Operand> {
+    const { engine, side } = this;
+    return engine.scope(async () => {
+      const vectors = engine.upload({
+        ...basis,
+        data: basis.data.map((value) => value * Math.sqrt(this.gain)),
+      });
+      const parts = [];
+      const score = ({ values }: { values: Operand }) =>
+        engine.multiply(vectors, values, { transposeB: side === 'columns' });
+      for await (const part of this.blocks.map(score)) parts.push(part);
+      return engine.join(parts, 'columns');
+    });
+  }
+
+  /** Scores laid out as the block is, so that no large matrix is transposed. */
+  private project(block: Operand, vectors: Operand): Promise<Operand> {
+    return this.side === 'columns'
+      ? this.engine.multiply(block, vectors, { transposeB: true })
+      : this.engine.multiply(vectors, block);
+  }
+
+  private async fromScatter({ matrix, offset, factor }: NonNullable<Moments['scatter']>): Promise<Operand> {
+    const { engine, moments, scale } = this;
+    const toShares = factor.map((value, j) =>
+      moments.spread[j] === 0 ? 0 : 1 / (value * (scale?.[j] ?? 1) * this.norm),
+    );
+    const shift = offset.map((value, j) => value * toShares[j]);
+    this.offset = shift;
+    // Each step frees the one before, since these matrices are the largest that a tall fit holds.
+    const replace = (old: Operand, next: Operand) => (engine.release(old), next);
+    const byColumn = replace(matrix, engine.times(matrix, uploadRow(engine, toShares)));
+    const byRow = replace(
+      byColumn,
+      engine.times(
+        byColumn,
+        uploadColumn(
+          engine,
+          toShares.map((value) => value / this.length),
+        ),
+      ),
+    );
+    return engine.subtract(
+      byRow,
+      await engine.multiply(uploadColumn(engine, shift), uploadRow(engine, shift)),
+    );
+  }
+
+  private async fromBlocks(): Promise<Operand> {
+    const { engine, side } = this;
+    engine.task.begin('measure', 0.6);
+    this.offset = undefined;
+    // Wide data is passed over again for its components.
+    if (side === 'rows') this.blocks.keepBetweenPasses();
+    const parts = await (await this.exactBlocks()).sum(({ values }) => engine.gramParts(values, side));
+    const gram = timesNumber(engine, engine.joinGram(parts), this.gain);
+    if (side === 'rows') this.diagonal = (await engine.download(engine.diagonal(gram))).data;
+    return gram;
+  }
+}

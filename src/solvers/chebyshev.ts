@@ -1,0 +1,73 @@
+import { type Engine, type Operand, timesNumber, uploadColumn } from '../engine/engine.js';
+
+/** V ↦ V·G for a positive semi-definite G with a trace of 1 or less. */
+export type Operator = (vectors: Operand) => Promise<Operand>;
+
+/** Approximate eigenpairs, with what G does to each vector outside the block. */
+export interface RitzBlock {
+  readonly values: Float64Array;
+  readonly vectors: Operand;
+  readonly residuals: Operand;
+}
+
+/** Vectors that the filter magnifies by more than this are kept out of the others. */
+const LARGEST_GROWTH = 1e4;
+
+/** The logarithm of how much one degree of the filter magnifies `value` over everything below `cutoff`. */
+export function growthRate(value: number, cutoff: number): number {
+  return Math.acosh(Math.max(1, (2 * value) / cutoff - 1));
+}
+
+/** What remains of `vectors` outside the span of the orthonormal `basis`. */
+export async function projectOut(engine: Engine, vectors: Operand, basis: Operand): Promise<Operand> {
+  const overlaps = await engine.multiply(vectors, basis, { transposeB: true });
+  return engine.subtract(vectors, await engine.multiply(overlaps, basis));
+}
+
+/**
+ * Applies the Chebyshev polynomial that is small on [0, cutoff] to each Ritz vector x (Zhou and Saad).
+ *
+ * The recurrence carries only the correction t in p(G)·x = p(θ)·(x + t), and keeps t clear of the leading vectors.
+ * So nothing grows with p(θ), and a steep spectrum neither collapses the block in float32 nor limits the degree.
+ * It applies G `degree − 1` times.
+ */
+export function filter(engine: Engine, apply: Operator, block: RitzBlock, cutoff: number, degree: number) {
+  const { values, vectors, residuals } = block;
+  const points = values.map((value) => Math.max(1, (2 * value) / cutoff - 1));
+  const isLeading = values.map((value) => +(degree * growthRate(value, cutoff) > Math.log(LARGEST_GROWTH)));
+  const byRow = (a: Operand, factors: Float64Array) => engine.times(a, uploadColumn(engine, factors));
+
+  return engine.scope(async () => {
+    const leading = degree > 1 && isLeading[0] ? byRow(vectors, isLeading) : undefined;
+    // ρ is the ratio of the last two polynomials at each Ritz value.
+    let rho = points.map((point) => 1 / point);
+    let current = byRow(
+      residuals,
+      rho.map((ratio) => (2 * ratio) / cutoff),
+    );
+    let previous: Operand | undefined;
+    for (let step = 1; step < degree; step++) {
+      const nextRho = rho.map((ratio, i) => 1 / (2 * points[i] - ratio));
+      const next = await engine.scope(async () => {
+        let image = await apply(current);
+        if (leading) image = await projectOut(engine, image, leading);
+        let sum = engine.subtract(engine.add(image, residuals), timesNumber(engine, current, cutoff / 2));
+        if (previous)
+          sum = engine.subtract(
+            sum,
+            byRow(
+              previous,
+              rho.map((ratio) => (ratio * cutoff) / 4),
+            ),
+          );
+        return byRow(
+          sum,
+          nextRho.map((ratio) => (4 * ratio) / cutoff),
+        );
+      });
+      if (previous) engine.release(previous);
+      [previous, current, rho] = [current, next, nextRho];
+    }
+    return engine.add(vectors, current);
+  });
+}

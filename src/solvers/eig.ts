@@ -1,0 +1,150 @@
+import { type Matrix, rowRange, selectRows } from '../dense/matrix.js';
+import { multiply } from '../dense/multiply.js';
+import { vectorOf } from '../dense/vector.js';
+import { PCAError } from '../errors.js';
+import { MAX_DENSE_SIDE, requireAtMost } from '../limits.js';
+import type { CenteredData } from './centered-data.js';
+import type { Goal } from './goal.js';
+import { gradedEigen } from './graded-eigen.js';
+import { gramEigen } from './gram-eigen.js';
+import {
+  EIGEN_ERROR,
+  type Eigenpairs,
+  exposures,
+  gramErrors,
+  scoreNoise,
+  summedDiagonal,
+  targetError,
+} from './rounding.js';
+
+export const MAX_REFINEMENTS = 8;
+
+/** How many vectors are measured to learn the true size of the rounding errors. */
+const PROBE_SIZE = 32;
+
+/** Eigenvalues of the Gram matrix. Those that its rounding swamps are taken again from the rotated data. */
+export async function solveByEig(data: CenteredData, goal: Goal): Promise<Eigenpairs> {
+  const gram = await denseGram(data);
+  const { values, vectors } = await gramEigen(data.engine, gram, goal.count ?? data.size);
+  const errors = gramErrors(data, values[0], vectors);
+  const pairs = { values, vectors, errors, iterations: 0 };
+  const suspects = findSuspects(data, goal, pairs);
+  if (suspects.length === 0) return pairs;
+  if (vectors.rows === data.size) return refine(data, goal, pairs, suspects);
+  // The tail takes part in the refinement, so its vectors are needed after all.
+  return solveByEig(data, { ...goal, count: undefined });
+}
+
+export async function denseGram(data: CenteredData): Promise<Matrix> {
+  requireAtMost(
+    data.size,
+    MAX_DENSE_SIDE,
+    "The data's shorter side",
+    "Ask for fewer components, with solver: 'qr'.",
+  );
+  const gram = await data.engine.download(await data.gram());
+  data.engine.task.begin('solve', 0.6);
+  return gram;
+}
+
+/** The wanted eigenvalues that another pass could make usefully more accurate. */
+export function findSuspects(
+  data: CenteredData,
+  goal: Goal,
+  { values, vectors, errors }: Eigenpairs,
+): number[] {
+  const allowed = allowedErrors(data, values, vectors, errors);
+  const wanted = Math.min(goal.countFrom(values) ?? values.length, goal.maxRank, vectors.rows);
+  return Array.from({ length: wanted }, (_, i) => i).filter((i) => !(errors[i] <= allowed[i]));
+}
+
+function allowedErrors(data: CenteredData, values: Float64Array, vectors: Matrix, errors: Float64Array) {
+  const target = targetError(data.engine.profile);
+  return scoreNoise(data, vectors).map((noise, i) => Math.max(noise, target * (values[i] - errors[i])));
+}
+
+/** Each pass solves for the tail again, in a basis where it is nearly diagonal, and gains several decades. */
+async function refine(
+  data: CenteredData,
+  goal: Goal,
+  pairs: Eigenpairs,
+  suspects: number[],
+): Promise<Eigenpairs> {
+  const { task, profile } = data.engine;
+  const { values, vectors, errors } = pairs;
+  if (data.size - suspects[0] > 4 * PROBE_SIZE && !data.moments.isLopsided) {
+    errors.set(await measuredErrors(data, pairs, suspects));
+    suspects = findSuspects(data, goal, pairs);
+  }
+  let iterations = 0;
+  for (; suspects.length > 0; suspects = findSuspects(data, goal, pairs)) {
+    if (++iterations > MAX_REFINEMENTS) throw unresolved(data);
+    task.begin('solve', 0.5);
+    const start = tailStart(suspects, errors, values, allowedErrors(data, values, vectors, errors));
+    const tail = rowRange(vectors, start, data.size);
+    const gram = await data.rotatedGram(tail);
+    const inner = await task.run(gradedEigen(gram, profile));
+    tail.data.set((await task.run(multiply(inner.vectors, tail))).data);
+    values.set(inner.values, start);
+    errors.set(inner.errors, start);
+  }
+  // Values on either side of a tail's start can cross by their errors.
+  for (let i = 1; i < values.length; i++) values[i] = Math.min(values[i], values[i - 1]);
+  return { ...pairs, iterations };
+}
+
+/**
+ * Where the tail must start for the vectors before it to be left alone. Each of those is coupled to a suspect
+ * by about the geometric mean of their errors, which moves the suspect by that squared over the value.
+ */
+function tailStart(
+  suspects: number[],
+  errors: Float64Array,
+  values: Float64Array,
+  allowed: Float64Array,
+): number {
+  const room = suspects.reduce((least, i) => Math.min(least, allowed[i] / errors[i]), Infinity);
+  let start = 0;
+  for (let coupling = 0; start < suspects[0]; start++) {
+    coupling += errors[start] / values[start];
+    if (!(coupling >= 0 && coupling <= room)) break;
+  }
+  return start;
+}
+
+/**
+ * Worst-case estimates are tens of times too large on most data. One thin pass shows how far G's entries really
+ * are from the truth, among the suspects, and often spares a full one.
+ */
+async function measuredErrors(
+  data: CenteredData,
+  { values, vectors, errors }: Eigenpairs,
+  suspects: number[],
+) {
+  const count = Math.min(PROBE_SIZE, suspects.length);
+  const chosen = vectorOf(
+    count,
+    (i) => suspects[Math.round((i * (suspects.length - 1)) / Math.max(1, count - 1))],
+  );
+  const gram = await data.rotatedGram(selectRows(vectors, chosen));
+  const exposure = exposures(vectors, summedDiagonal(data));
+  const common = EIGEN_ERROR * values[0];
+  let worst = 0;
+  chosen.forEach((a, i) =>
+    chosen.forEach((b, j) => {
+      const excess = Math.abs(gram.data[i * count + j] - (i === j ? values[a] : 0)) - common;
+      if (excess > 0) worst = Math.max(worst, excess / Math.sqrt(exposure[a] * exposure[b]));
+    }),
+  );
+  // A few suspects say little about the others, which keep their worst-case estimates.
+  const isKnown = (i: number) => count === PROBE_SIZE || chosen.includes(i);
+  return errors.map((error, i) => (isKnown(i) ? 2 * worst * exposure[i] + common : error));
+}
+
+export function unresolved({ engine: { profile } }: CenteredData): PCAError {
+  return new PCAError(
+    'PRECISION_LOSS',
+    `The smallest components asked for cannot be resolved in ${profile.precision}. ` +
+      "Ask for fewer, or use scale: true or precision: 'float64'.",
+  );
+}

@@ -1,0 +1,99 @@
+import { readFloat64 } from '../data/frame.js';
+import type { Samples } from '../data/samples.js';
+import { type Region, requireFinite, type Table, wholeOf } from '../data/table.js';
+import { type Matrix, zeros } from '../dense/matrix.js';
+import type { Engine } from '../engine/engine.js';
+
+/** A guess at each column's centre and at its typical distance from it. */
+export interface Guess {
+  readonly center: Float64Array;
+  readonly spread: Float64Array;
+}
+
+const RUNS = 8;
+const RUN_LENGTH = 8;
+const FEW_NUMBERS = 2 ** 10;
+const MOST_NUMBERS = 2 ** 17;
+
+/** Reads a few runs of rows from across the data. A constant column's centre comes out exact. */
+export async function firstLook(engine: Engine, samples: Samples, center: boolean): Promise<Guess> {
+  const { columns, rootWeights } = samples;
+  const guess = { center: new Float64Array(columns), spread: new Float64Array(columns) };
+  const table = (samples.table ?? samples.first)!;
+  const regions = chooseRuns(table, rootWeights);
+  const values = await readRegions(engine, table, regions);
+  const { data } = values;
+  const starts: number[] = [];
+  const ignored: number[] = [];
+  let at = 0;
+  for (const region of regions) {
+    requireFinite(at === 0 ? data : data.subarray(at), region, table);
+    for (let i = 0; i < region.rows; i++, at += columns)
+      (rootWeights?.[region.row + i] === 0 ? ignored : starts).push(at);
+  }
+  const rows = starts.length > 0 ? starts : ignored;
+  for (let j = 0; j < columns; j++) {
+    const anchor = data[rows[0] + j];
+    let offset = 0;
+    if (center) for (const start of rows) offset += (data[start + j] - anchor) / rows.length;
+    const middle = center ? anchor + offset : 0;
+    let distance = 0;
+    for (const start of rows) distance += Math.abs(data[start + j] - middle) / rows.length;
+    guess.center[j] = middle;
+    guess.spread[j] = distance;
+  }
+  return guess;
+}
+
+function chooseRuns(table: Table, rootWeights?: Float64Array): Region[] {
+  const affordable = Math.max(2, Math.min(RUNS * RUN_LENGTH, Math.floor(MOST_NUMBERS / table.columns)));
+  if (table.rows <= affordable) return [wholeOf(table)];
+  // Another pass over so few numbers costs little, should the guess prove poor.
+  if (table.rows * table.columns <= FEW_NUMBERS && !rootWeights)
+    return [{ ...wholeOf(table), rows: 2 * RUN_LENGTH }];
+  const runs = Math.min(RUNS, affordable);
+  const rows = Math.floor(affordable / runs);
+  const last = table.rows - rows;
+  const starts = Array.from({ length: runs }, (_, i) => Math.floor((i * last) / (runs - 1)));
+  if (rootWeights)
+    starts[0] = Math.min(
+      last,
+      rootWeights.findIndex((weight) => weight > 0),
+    );
+  return starts.map((row) => ({ ...wholeOf(table), row, rows }));
+}
+
+/** The regions' exact values, one under another. */
+async function readRegions(engine: Engine, table: Table, regions: Region[]): Promise<Matrix> {
+  if (table.kind === 'tensor') {
+    return engine.scope(() =>
+      engine.download(
+        engine.join(
+          regions.map((run) => engine.load(table, run, {})),
+          'rows',
+        ),
+      ),
+    );
+  }
+  const { rows, columns } = regions[0];
+  if (regions.length === 1) return { rows, columns, data: readFloat64(table, regions[0]) };
+  const values = zeros(regions.length * rows, columns);
+  regions.forEach((region, i) => values.data.set(readFloat64(table, region), i * rows * columns));
+  return values;
+}
+
+/** Reads one column and throws at its first NaN or Infinity, if it has one. */
+export async function requireFiniteColumn(engine: Engine, samples: Samples, column: number): Promise<void> {
+  for await (const table of samples.batches()) {
+    for (let row = 0; row < table.rows; row += engine.profile.blockLength) {
+      const region = {
+        row,
+        column,
+        rows: Math.min(engine.profile.blockLength, table.rows - row),
+        columns: 1,
+      };
+      const { data } = await readRegions(engine, table, [region]);
+      requireFinite(data, region, table);
+    }
+  }
+}

@@ -1,0 +1,58 @@
+import type { Precision } from '../engine/choose-engine.js';
+import type { CenteredData } from './centered-data.js';
+import { unresolved } from './eig.js';
+import { type Eigenpairs, scoreNoise } from './rounding.js';
+
+/** A variance λ errs by at most `relative`·λ + `floor`·λ₁, and its vector by (`angle`·λ + `floor`·λ₁) / gap. */
+export const PROMISE = {
+  auto: { relative: 1e-4, floor: 1e-12, angle: 1e-3 },
+  float32: { relative: 1e-4, floor: 1e-9, angle: 1e-3 },
+  float64: { relative: 1e-9, floor: 1e-20, angle: 1e-3 },
+} as const;
+
+/** Float32 arithmetic can turn a unit vector by this much. */
+export const FLOAT32_ANGLE = 2e-6;
+
+/** Whitened scores have the identity as covariance to this. */
+const WHITENING_ERROR = 1e-3;
+
+/**
+ * The variances with those that are only the solver's noise set to zero. Throws if, by the error estimates,
+ * float32 arithmetic has not kept the promise.
+ */
+export function certify(
+  data: CenteredData,
+  { values, vectors, errors }: Eigenpairs,
+  maxRank: number,
+  { precision, whiten, tolerance }: { precision: Precision; whiten: boolean; tolerance?: number },
+): Float64Array {
+  const promise = PROMISE[precision];
+  const floor = promise.floor * values[0];
+  const isChecked = data.engine.profile.precision === 'float32';
+
+  return scoreNoise(data, vectors).map((noise, i) => {
+    if (i >= maxRank) return 0;
+    const value = Math.max(values[i], 0);
+    // A caller who sets the tolerance has chosen the iteration's error.
+    const solverError = tolerance === undefined ? errors[i] : Math.min(errors[i], noise);
+    const isNoise = value <= 4 * (noise + solverError);
+    if (!isChecked) return isNoise ? 0 : value;
+    if (isNoise && value + solverError <= floor) return 0;
+
+    // Noise adds its own variance, and correlates with the scores by chance.
+    const error = solverError + Math.min(noise, value) + 4 * Math.sqrt((value * noise) / data.length);
+    const gap = Math.min(i > 0 ? values[i - 1] - value : Infinity, value - (values[i + 1] ?? 0) || 0);
+    const allowedTurn = promise.angle * value + floor;
+    const isKept =
+      error <= promise.relative * value + floor &&
+      // Wide data's components are scores, so the noise turns them directly.
+      (data.side === 'columns' || Math.sqrt(noise / value) * gap <= allowedTurn);
+    // The last component has no neighbour below, so its gap can dwarf it and ask for a tiny angle.
+    // Where there is no float64 to turn to, only what rounding is likely to break is refused.
+    const turn = precision === 'auto' ? FLOAT32_ANGLE : FLOAT32_ANGLE / 10;
+    const isPinned = i === data.size - 1 && i > 0 && turn * (values[i - 1] - value) > allowedTurn;
+    const isBlurred = precision === 'auto' && whiten && error > (WHITENING_ERROR / 2) * value;
+    if (!isKept || isPinned || isBlurred) throw unresolved(data);
+    return value;
+  });
+}

@@ -1,0 +1,38 @@
+import type { Matrix } from '../dense/matrix.js';
+import { largestMagnitude } from '../dense/vector.js';
+import { onHost } from '../engine/choose-engine.js';
+import { PCAError } from '../errors.js';
+import { MAX_DENSE_SIDE, requireAtMost } from '../limits.js';
+import type { Task } from '../task.js';
+import { readFinite } from '../data/frame.js';
+import type { Table } from '../data/table.js';
+
+/** Lets by the rounding of a float32 product, or of six printed digits. */
+const ASYMMETRY = 1e-5;
+
+/** A checked copy, with each pair of mirrored entries averaged. */
+export async function readSymmetric(table: Table, task: Task): Promise<Matrix> {
+  const { rows: size, columns } = table;
+  if (size !== columns || size === 0) {
+    throw new PCAError('INVALID_SHAPE', `Expected a square matrix, but its shape is [${size}, ${columns}].`);
+  }
+  requireAtMost(size, MAX_DENSE_SIDE, "The matrix's side", 'Use PCA.fit or linalg.svd on the data itself.');
+  const matrix = readFinite(await onHost(table, task));
+  const { data } = matrix;
+  const tolerance = ASYMMETRY * largestMagnitude(data);
+  for (let i = 0; i < size; i++) {
+    for (let j = 0; j < i; j++) {
+      const lower = data[i * size + j];
+      const upper = data[j * size + i];
+      if (Math.abs(lower - upper) > tolerance) {
+        throw new PCAError(
+          'INVALID_INPUT',
+          `The matrix must be symmetric, but holds ${lower} at row ${i}, column ${j} and ${upper} at its mirror.`,
+        );
+      }
+      data[i * size + j] = data[j * size + i] = lower + (upper - lower) / 2;
+    }
+    if (i % 64 === 63) await task.pause();
+  }
+  return matrix;
+}

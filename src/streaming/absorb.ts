@@ -1,0 +1,76 @@
+import { nonNegative, readVector } from '../data/options.js';
+import { requireEnough, type Samples } from '../data/samples.js';
+import type { HostTable } from '../data/table.js';
+import type { Stream, Vector } from '../data/types.js';
+import { onHost } from '../engine/choose-engine.js';
+import { PCAError } from '../errors.js';
+import type { Task } from '../task.js';
+import { Accumulator } from './accumulator.js';
+import { repeatableSamples } from './repeatable.js';
+import { isDataset, mapBatches } from './source.js';
+import type { SummarySettings } from './summarize.js';
+import type { Summary } from './summary.js';
+
+/** A wider dataset is fitted faster in several passes than through a d × d summary. */
+const WIDEST_SUMMARIZED_DATASET = 2048;
+
+export interface StreamSettings extends SummarySettings {
+  readonly weights?: Vector;
+  readonly featureNames?: readonly string[];
+  /** A count of components or a share, as far as the options tell. */
+  readonly wanted: number;
+  /** Whether the solver is better served by reading a dataset several times. */
+  readonly prefersPasses: boolean;
+  /** Refuses options that do not suit this width, before the rest is read. */
+  checkWidth?(columns: number): void;
+}
+
+export type Absorbed = { samples: Samples } | { summary: Summary; featureNames?: readonly string[] };
+
+/** Reads a stream into a summary; or into samples, where its rows are few or must be read again. */
+export async function absorb(source: Stream, settings: StreamSettings, task: Task): Promise<Absorbed> {
+  const weights =
+    settings.weights && readVector('weights', settings.weights, settings.weights.length, nonNegative);
+  const quiet = task.quiet();
+  const state: { accumulator?: Accumulator; usesPasses?: boolean } = {};
+  let rows = 0;
+  const batches = mapBatches(source, task, settings.featureNames, async (table) => {
+    const { columns, featureNames } = table;
+    if (rows === 0) {
+      settings.checkWidth?.(columns);
+      const isWide = settings.withProducts && columns > WIDEST_SUMMARIZED_DATASET;
+      state.usesPasses = isDataset(source) && (isWide || settings.prefersPasses);
+    }
+    rows += table.rows;
+    if (weights && rows > weights.length) throw wrongWeights(weights.length, 'more');
+    if (state.usesPasses) return onHost(table, task);
+    state.accumulator ??= new Accumulator(columns, featureNames, settings);
+    await state.accumulator.add(table, weights?.subarray(rows - table.rows, rows), quiet);
+    return undefined;
+  });
+
+  task.begin('measure', 0.7);
+  for (let step = await batches.next(); !step.done; step = await batches.next()) {
+    if (!state.usesPasses || !isDataset(source)) continue;
+    const start = prepend(step.value, batches) as AsyncIterable<HostTable>;
+    return { samples: await repeatableSamples(source, start, settings.wanted, weights, task) };
+  }
+  const { accumulator } = state;
+  if (!accumulator) requireEnough({ rows: 0, columns: 0, count: 0 }, 0);
+  if (weights && rows < weights.length) throw wrongWeights(weights.length, rows);
+  const { wholeData, featureNames } = accumulator!;
+  return wholeData ? { samples: wholeData } : { summary: (await accumulator!.flush(quiet))!, featureNames };
+}
+
+async function* prepend<T>(first: T, rest: AsyncGenerator<T>): AsyncGenerator<T> {
+  try {
+    yield first;
+    yield* rest;
+  } finally {
+    await rest.return(undefined);
+  }
+}
+
+function wrongWeights(count: number, rows: number | string): PCAError {
+  return new PCAError('INVALID_OPTION', `weights has ${count} numbers, but the stream has ${rows} rows.`);
+}

@@ -1,0 +1,105 @@
+import { type Samples, samplesOf } from '../data/samples.js';
+import type { Table } from '../data/table.js';
+import { largestMagnitude, sum } from '../dense/vector.js';
+import { finish, type Work } from '../dense/work.js';
+import { onHost } from '../engine/choose-engine.js';
+import { PCAError } from '../errors.js';
+import { MAX_SUMMARY_SIDE, requireAtMost } from '../limits.js';
+import type { Task } from '../task.js';
+import { RowBuffer } from './row-buffer.js';
+import { summarize, type SummarySettings } from './summarize.js';
+import { columnSquares, merged, type Summary, summarizeOnHost } from './summary.js';
+
+export const SMALLEST_CHUNK = 2 ** 21;
+const LARGEST_CHUNK = 2 ** 26;
+
+/** With this many rows for each column, a chunk's factorizations cost about as much as its products. */
+const ROWS_PER_COLUMN = 40;
+
+/** Reading back a smaller tensor costs less than the readbacks of summarizing it where it is. */
+const SMALLEST_DEVICE_BATCH = 2 ** 18;
+
+/** Waiting rows cannot be rejected later, so weights that could make their sums overflow do not wait. */
+const HEAVIEST_WAITING = 1e15;
+
+/** A summary that grows batch by batch. A call that fails leaves it standing for the same rows as before. */
+export class Accumulator {
+  private summary?: Summary;
+  private readonly buffer: RowBuffer;
+
+  constructor(
+    readonly columns: number,
+    readonly featureNames: readonly string[] | undefined,
+    private readonly settings: SummarySettings,
+  ) {
+    if (settings.withProducts) {
+      const advice = 'Pass PCA.fit the whole matrix, or a tf.data.Dataset, which it can read several times.';
+      requireAtMost(columns, MAX_SUMMARY_SIDE, 'The width of rows that are read only once', advice);
+    }
+    const wanted = settings.withProducts ? ROWS_PER_COLUMN * columns ** 2 : 0;
+    const size = Math.min(LARGEST_CHUNK, Math.max(SMALLEST_CHUNK, wanted));
+    this.buffer = new RowBuffer(columns, Math.min(2 ** 18, Math.ceil(size / columns)));
+  }
+
+  /** The sum of the weights so far. */
+  get count(): number {
+    return (this.summary?.count ?? 0) + (this.buffer.rows > 0 ? this.buffer.samples().count : 0);
+  }
+
+  /** All the rows so far, while none has been summarized. */
+  get wholeData(): Samples | undefined {
+    return this.summary || this.buffer.rows === 0 ? undefined : this.buffer.samples(this.featureNames);
+  }
+
+  async add(table: Table, weights: Float64Array | undefined, task: Task): Promise<void> {
+    const { rows, columns } = table;
+    const isLargeTensor = table.kind === 'tensor' && rows * columns >= SMALLEST_DEVICE_BATCH;
+    const staysOnDevice = isLargeTensor && (this.settings.precision === 'float32' || rows >= 4 * columns);
+    const isHeavy = weights && largestMagnitude(weights) > HEAVIEST_WAITING;
+    if (staysOnDevice || isHeavy || rows > this.buffer.capacity / 2) {
+      this.summary = await this.including(samplesOf(table, weights), task);
+      return;
+    }
+    if (this.buffer.rows + rows > this.buffer.capacity) await this.flush(task);
+    this.buffer.append(table.kind === 'tensor' ? await onHost(table, task) : table, weights);
+  }
+
+  absorb(summary: Summary): void {
+    if (this.settings.withRoot && !summary.root) {
+      throw new PCAError(
+        'PRECISION_LOSS',
+        "precision: 'float64' and solver: 'svd' need the root that only a summary made with one of them has.",
+      );
+    }
+    const root = this.settings.withRoot ? summary.root : undefined;
+    this.summary = finish(mergedWithinRange(this.summary, { ...summary, root }));
+  }
+
+  async flush(task: Task): Promise<Summary | undefined> {
+    if (this.buffer.rows > 0) {
+      this.summary = await this.including(this.buffer.samples(), task);
+      this.buffer.clear();
+    }
+    return this.summary;
+  }
+
+  /** The summary of all rows so far, at once. Waiting rows are summarized in float64, and stay waiting. */
+  snapshot(): Summary | undefined {
+    if (this.buffer.rows === 0) return this.summary;
+    const waiting = finish(summarizeOnHost(this.buffer.samples(), this.settings));
+    return finish(merged(this.summary, waiting));
+  }
+
+  private async including(samples: Samples, task: Task): Promise<Summary> {
+    return task.run(mergedWithinRange(this.summary, await summarize(samples, this.settings, task)));
+  }
+}
+
+function* mergedWithinRange(a: Summary | undefined, b: Summary): Work<Summary> {
+  const summary = yield* merged(a, b);
+  if (Number.isFinite(summary.count + sum(columnSquares(summary)))) return summary;
+  throw new PCAError(
+    'OUT_OF_RANGE',
+    'The sums of squares overflow float64. Rescale the data or the weights.',
+  );
+}

@@ -1,0 +1,86 @@
+import { readFinite } from '../data/frame.js';
+import { flatTable } from '../data/host-table.js';
+import { type Samples, samplesOf } from '../data/samples.js';
+import { FLOAT32_EPSILON, type HostTable, requireFinite, wholeOf } from '../data/table.js';
+import { largestMagnitude } from '../dense/vector.js';
+import { PCAError } from '../errors.js';
+
+const BAND_SIZE = 2 ** 13;
+
+/** Sums of squares of larger values could overflow. */
+const LARGEST_VALUE = 1e140;
+
+/** Gathers small batches into one table, since work on a backend pays only for many rows at once. */
+export class RowBuffer {
+  rows = 0;
+  private epsilon = 0;
+  private values: Float32Array | Float64Array = new Float32Array(0);
+  private weights?: Float64Array;
+
+  constructor(
+    readonly columns: number,
+    readonly capacity: number,
+  ) {}
+
+  /** Copies all the rows, or throws and keeps none. */
+  append(table: HostTable, weights?: Float64Array): void {
+    const { columns } = this;
+    const step = Math.ceil(BAND_SIZE / columns);
+    const rows = this.rows + table.rows;
+    if (rows * columns > this.values.length)
+      this.reallocate(Math.min(4 * rows, Math.max(rows, this.capacity)) * columns);
+    if (table.data && table.epsilon >= FLOAT32_EPSILON) {
+      // Float32 storage needs no conversion, and cannot be out of range.
+      requireFinite(table.data, wholeOf(table), table);
+      this.values.set(table.data, this.rows * columns);
+    } else {
+      for (let row = 0; row < table.rows; row += step) {
+        const { data } = readFinite(table, {
+          ...wholeOf(table),
+          row,
+          rows: Math.min(step, table.rows - row),
+        });
+        this.admit(data);
+        this.values.set(data, (this.rows + row) * columns);
+      }
+    }
+    if (weights) (this.weights ??= new Float64Array(this.capacity).fill(1)).set(weights, this.rows);
+    this.rows = rows;
+    this.epsilon = Math.max(this.epsilon, table.epsilon);
+  }
+
+  /** A view that lasts until the next `clear`. */
+  samples(featureNames?: readonly string[]): Samples {
+    const { rows, columns, epsilon } = this;
+    const table = flatTable(this.values.subarray(0, rows * columns), [rows, columns]);
+    return samplesOf({ ...table, epsilon, featureNames }, this.weights?.subarray(0, rows));
+  }
+
+  clear(): void {
+    this.rows = 0;
+    this.weights = undefined;
+  }
+
+  /** Float32 storage halves the memory and goes to a backend as it is, so it stays while it is exact. */
+  private admit(data: Float64Array): void {
+    const largest = largestMagnitude(data);
+    if (largest > LARGEST_VALUE) {
+      throw new PCAError(
+        'OUT_OF_RANGE',
+        `A stream's values must stay within ${LARGEST_VALUE}, but one reaches ${largest}. Rescale them.`,
+      );
+    }
+    if (this.values instanceof Float64Array) return;
+    for (let i = 0; i < data.length; i++) {
+      if (Math.fround(data[i]) === data[i]) continue;
+      this.values = new Float64Array(this.values);
+      return;
+    }
+  }
+
+  private reallocate(size: number): void {
+    const larger = this.values instanceof Float64Array ? new Float64Array(size) : new Float32Array(size);
+    larger.set(this.values);
+    this.values = larger;
+  }
+}
