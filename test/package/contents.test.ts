@@ -1,0 +1,53 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createContext, runInContext } from 'node:vm';
+import { build } from 'esbuild';
+import { describe, expect, inject, test } from 'vitest';
+import { EXAMPLE_ON_CPU, FIT_EXAMPLE } from './example.js';
+import { run } from './support.js';
+
+const { built, tarball } = inject('packed');
+
+test('publint finds nothing wrong with the tarball', async () => {
+  await run(built, 'npx', 'publint', 'run', tarball, '--strict');
+});
+
+test('attw finds the right types under every module resolution', async () => {
+  await run(built, 'npx', 'attw', tarball, '--no-definitely-typed');
+});
+
+test.each(['esm', 'cjs'])('the main entry imports tfjs-core and nothing else as %s', async (folder) => {
+  const { metafile } = await build({
+    entryPoints: [join(built, 'dist', folder, 'index.js')],
+    bundle: true,
+    packages: 'external',
+    metafile: true,
+    write: false,
+  });
+  const imports = Object.values(metafile.inputs).flatMap((input) => input.imports);
+  const packages = imports.filter(({ external, path }) => external && path !== '<runtime>');
+  expect(new Set(packages.map(({ path }) => path))).toEqual(new Set(['@tensorflow/tfjs-core']));
+});
+
+describe('the script-tag bundle', () => {
+  const BUNDLE = 'dist/tfjs-pca.min.js';
+
+  /** A global scope with some of the web's basics and nothing of Node's, after running these scripts. */
+  function scopeWith(...scripts: string[]) {
+    const timers = { performance, setTimeout, setInterval, clearInterval, MessageChannel };
+    const scope = createContext({ console, TextDecoder, TextEncoder, ...timers });
+    runInContext('var window = this, self = this, document = {}, navigator = {}', scope);
+    for (const path of scripts) runInContext(readFileSync(join(built, path), 'utf8'), scope);
+    return scope;
+  }
+
+  test('defines tfPCA and fits with the global tf', async () => {
+    const scope = scopeWith('node_modules/@tensorflow/tfjs/dist/tf.min.js', BUNDLE);
+    const script = `(async ({ PCA }) => { await tf.setBackend('cpu'); ${FIT_EXAMPLE} })(tfPCA)`;
+    expect(await runInContext(script, scope)).toEqual(EXAMPLE_ON_CPU);
+  });
+
+  test('says so when tf has not been loaded', () => {
+    expect(() => scopeWith(BUNDLE)).toThrow('Load TensorFlow.js before this script');
+  });
+});

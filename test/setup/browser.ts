@@ -1,0 +1,5 @@
+import '@tensorflow/tfjs-backend-webgpu';
+import { inject } from 'vitest';
+import { activate } from './activate.js';
+
+await activate(inject('project'));
