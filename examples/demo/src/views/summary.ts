@@ -1,0 +1,30 @@
+import type { Validation } from 'tfjs-pca';
+import type { Analysis } from '../analysis.js';
+import { byId, create } from '../dom.js';
+import { formatDuration, formatShare } from '../format.js';
+
+const validation = byId('validation');
+
+export function showSummary({ pca, milliseconds }: Analysis): void {
+  const facts = {
+    'Ran on': pca.info.backend,
+    Precision: pca.info.precision,
+    Solver: pca.info.solver,
+    Time: formatDuration(milliseconds),
+    'Variance kept': formatShare(pca.cumulativeVarianceRatio[pca.nComponents - 1]),
+  };
+  byId('info').replaceChildren(
+    ...Object.entries(facts).map(([name, value]) =>
+      create('div', {}, create('dt', {}, name), create('dd', {}, value)),
+    ),
+  );
+  validation.textContent = '';
+}
+
+export function showValidation({ ok, varianceError, subspaceAngle, orthogonalityError }: Validation): void {
+  validation.classList.toggle('passed', ok);
+  validation.textContent =
+    `${ok ? 'Agrees with' : 'Differs from'} a float64 fit on the CPU. ` +
+    `Variance error ${varianceError.toExponential(1)}, subspace angle ${subspaceAngle.toExponential(1)} rad, ` +
+    `orthogonality error ${orthogonalityError.toExponential(1)}.`;
+}
