@@ -44,10 +44,10 @@ export function forEachBlock(
 export function applyStages(block: Matrix, stages: readonly Stage[], product = float64Product): Matrix {
   let x = block;
   for (const { shift, factors, diagonal, offset } of stages) {
-    applyFrame(x.data, x.data.length, { shift });
+    applyFrame(x.data, { shift });
     let y = x;
     for (const factor of factors) y = product(y, factor);
-    if (diagonal) applyFrame(x.data, x.data.length, { factor: diagonal });
+    if (diagonal) applyFrame(x.data, { factor: diagonal });
     if (diagonal && y !== x) addRepeated(y.data, x.data);
     if (offset) addRepeated(y.data, offset);
     x = y;

@@ -111,7 +111,7 @@ async function alignOn(
   const squares = await sumOverPairs(engine, from, to, async (moving, target) => {
     const moved = await engine.multiply(moving, onEngine, { transposeB: true });
     const gaps = engine.subtract(moved, timesNumber(engine, target, targetGain));
-    return engine.columnSums(engine.times(gaps, gaps));
+    return engine.columnSquares(gaps);
   });
   return new Alignment({ ...motion, rmsd: Math.sqrt(sum(squares.data) / movingSamples.rows) / factor });
 }

@@ -14,15 +14,15 @@ export function frameWithin({ shift, factor }: Frame, { column, columns }: Regio
   return { shift: part(shift), factor: part(factor) };
 }
 
-/** Applies a frame in place to `count` values laid out in rows. */
-export function applyFrame(values: Float64Array, count: number, { shift, factor }: Frame): void {
+/** Applies a frame in place to values laid out in rows. */
+export function applyFrame(values: Float64Array, { shift, factor }: Frame): void {
   if (shift) {
-    for (let at = 0; at < count; at += shift.length) {
+    for (let at = 0; at < values.length; at += shift.length) {
       for (let j = 0; j < shift.length; j++) values[at + j] -= shift[j];
     }
   }
   if (factor) {
-    for (let at = 0; at < count; at += factor.length) {
+    for (let at = 0; at < values.length; at += factor.length) {
       for (let j = 0; j < factor.length; j++) values[at + j] *= factor[j];
     }
   }
@@ -30,8 +30,9 @@ export function applyFrame(values: Float64Array, count: number, { shift, factor 
 
 export function readFloat64(table: HostTable, region: Region, frame: Frame = {}): Float64Array {
   const values = new Float64Array(region.rows * region.columns);
-  table.read(region, values);
-  applyFrame(values, values.length, frameWithin(frame, region));
+  const { shift, factor } = frameWithin(frame, region);
+  table.read(region, values, shift);
+  applyFrame(values, { factor });
   return values;
 }
 
@@ -42,20 +43,10 @@ export function readFinite(table: HostTable, region = wholeOf(table)): Matrix {
   return { rows: region.rows, columns: region.columns, data };
 }
 
-const BAND_SIZE = 2 ** 13;
-
-/** Narrows only after the shift, so that an offset costs no digits. Works in bands that stay in cache. */
+/** Narrows only after the frame, so that an offset costs no digits and no size overflows. */
 export function readFloat32(table: HostTable, region: Region, frame: Frame): Float32Array {
-  const { row, column, rows, columns } = region;
-  const values = new Float32Array(rows * columns);
-  const bandRows = Math.min(rows, Math.ceil(BAND_SIZE / columns));
-  const band = new Float64Array(bandRows * columns);
-  const localFrame = frameWithin(frame, region);
-  for (let done = 0; done < rows; done += bandRows) {
-    const count = Math.min(bandRows, rows - done);
-    table.read({ row: row + done, column, rows: count, columns }, band);
-    applyFrame(band, count * columns, localFrame);
-    values.set(band.subarray(0, count * columns), done * columns);
-  }
+  if (frame.factor) return new Float32Array(readFloat64(table, region, frame));
+  const values = new Float32Array(region.rows * region.columns);
+  table.read(region, values, frameWithin(frame, region).shift);
   return values;
 }

@@ -1,5 +1,13 @@
 import { describe, PCAError } from '../errors.js';
-import { badValue, epsilonOf, type HostTable, isNumericArray, isTensor, isVector } from './table.js';
+import {
+  badValue,
+  epsilonOf,
+  type Floats,
+  type HostTable,
+  isNumericArray,
+  isTensor,
+  isVector,
+} from './table.js';
 import type { NumericArray } from './types.js';
 
 type Fields = Readonly<Record<string, unknown>>;
@@ -51,12 +59,12 @@ export function flatTable(data: unknown, shape: unknown, firstRow = 0): HostTabl
     columns,
     data,
     epsilon: epsilonOf(data),
-    read(region, out) {
+    read(region, out, shift) {
       const start = region.row * columns + region.column;
-      if (region.columns === columns) return out.set(data.subarray(start, start + region.rows * columns));
-      for (let i = 0; i < region.rows; i++) {
-        out.set(data.subarray(start + i * columns, start + i * columns + region.columns), i * region.columns);
-      }
+      if (!shift && region.columns === columns)
+        return out.set(data.subarray(start, start + region.rows * columns));
+      for (let i = 0; i < region.rows; i++)
+        copyTyped(data, start + i * columns, region.columns, out, i * region.columns, shift);
     },
   };
 }
@@ -70,33 +78,48 @@ function rowTable(rows: readonly unknown[], kind: 'rows' | 'sample', firstRow: n
     rows: rows.length,
     columns,
     epsilon: epsilonOf(first),
-    read(region, out) {
+    read(region, out, shift) {
       const { column, columns: width } = region;
       for (let i = 0; i < region.rows; i++) {
         const row = rows[region.row + i];
         const index = firstRow + region.row + i;
         if (!isVector(row) || row.length !== columns) throw badRow(row, index, columns);
-        if (Array.isArray(row)) copyNumbers(row, index, column, width, out, i * width);
-        else
-          out.set((width === columns ? row : row.slice(column, column + width)) as NumericArray, i * width);
+        if (!Array.isArray(row)) copyTyped(row as NumericArray, column, width, out, i * width, shift);
+        else if (!copyNumbers(row, column, width, out, i * width, shift)) {
+          const place = row.findIndex((value, j) => j >= column && typeof value !== 'number');
+          throw badValue(row[place], index, place, {});
+        }
       }
     },
   };
 }
 
+/** False at anything but a number. Apart from `copyTyped`, so that V8 compiles each for its own kind of array. */
 function copyNumbers(
   row: unknown[],
-  index: number,
   start: number,
   count: number,
-  out: Float64Array,
+  out: Floats,
   at: number,
-) {
+  shift?: Float64Array,
+): boolean {
   for (let j = 0; j < count; j++) {
     const value = row[start + j];
-    if (typeof value !== 'number') throw badValue(value, index, start + j, {});
-    out[at + j] = value;
+    if (typeof value !== 'number') return false;
+    out[at + j] = shift ? value - shift[j] : value;
   }
+  return true;
+}
+
+function copyTyped(
+  row: NumericArray,
+  start: number,
+  count: number,
+  out: Floats,
+  at: number,
+  shift?: Float64Array,
+): void {
+  for (let j = 0; j < count; j++) out[at + j] = shift ? row[start + j] - shift[j] : row[start + j];
 }
 
 function badRow(row: unknown, index: number, columns: number): PCAError {
@@ -123,7 +146,7 @@ function recordTable(
     columns: featureNames.length,
     epsilon: Number.EPSILON,
     featureNames,
-    read(region, out) {
+    read(region, out, shift) {
       for (let i = region.row, at = 0; i < region.row + region.rows; i++) {
         const record = records[i];
         if (!isRecord(record)) {
@@ -134,7 +157,7 @@ function recordTable(
         }
         for (let j = region.column; j < region.column + region.columns; j++) {
           const value = record[featureNames[j]];
-          if (typeof value === 'number') out[at++] = value;
+          if (typeof value === 'number') out[at++] = value - (shift ? shift[j - region.column] : 0);
           else if (featureNames[j] in record) throw badValue(value, i, j, { featureNames, firstRow });
           else throw missingColumn(firstRow + i, featureNames[j]);
         }

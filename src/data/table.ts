@@ -5,6 +5,8 @@ import type { NumericArray } from './types.js';
 
 export const FLOAT32_EPSILON = 2 ** -23;
 
+export type Floats = Float32Array | Float64Array;
+
 /** A rectangle within a table. */
 export interface Region {
   readonly row: number;
@@ -32,8 +34,11 @@ export interface HostTable extends TableShape {
   readonly kind: 'rows' | 'flat' | 'sample';
   /** The storage of a flat table. */
   readonly data?: NumericArray;
-  /** Copies a region to the start of `out`. Throws at anything but a number; lets NaN and Infinity by. */
-  read(region: Region, out: Float64Array): void;
+  /**
+   * Copies a region to the start of `out`, less `shift`, which has one entry for each of its columns. The difference is
+   * taken in float64. Throws at anything but a number; lets NaN and Infinity by.
+   */
+  read(region: Region, out: Floats, shift?: Float64Array): void;
 }
 
 export interface TensorTable extends TableShape {

@@ -5,7 +5,8 @@ import { shouldYield } from './pace.js';
 import { solveSecularEquation, writeEigenvector } from './secular-equation.js';
 import { type Eigensystem, NEGLIGIBLE, tridiagonalQr } from './tridiagonal-qr.js';
 import type { Tridiagonal } from './tridiagonalize.js';
-import { descendingOrder, largestMagnitude, rotate } from './runs.js';
+import { descendingOrder, rotate } from './runs.js';
+import { largestMagnitude } from './vector.js';
 import type { Work } from './work.js';
 
 /** Up to this size the QR algorithm is faster. */

@@ -4,7 +4,8 @@ import { householderQr } from './householder-qr.js';
 import { identity, type Matrix } from './matrix.js';
 import { normalize } from './normalize.js';
 import { shouldYield } from './pace.js';
-import { descendingOrder, dot, dotFour, largestMagnitude, rotate, scale, sumOfSquares } from './runs.js';
+import { descendingOrder, dot, dotFour, rotate, scale, sumOfSquares } from './runs.js';
+import { largestMagnitude } from './vector.js';
 import type { Work } from './work.js';
 
 const MAX_SWEEPS = 100;

@@ -1,7 +1,8 @@
 import { PCAError } from '../errors.js';
 import type { Matrix } from './matrix.js';
 import { shouldYield } from './pace.js';
-import { largestMagnitude, normalizingFactor, scale } from './runs.js';
+import { normalizingFactor, scale } from './runs.js';
+import { largestMagnitude } from './vector.js';
 import type { Work } from './work.js';
 
 /**

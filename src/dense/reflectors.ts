@@ -5,15 +5,8 @@ import { blockOf, flip } from './block.js';
 import { type Matrix, zeros } from './matrix.js';
 import { addProduct } from './multiply.js';
 import { shouldYield } from './pace.js';
-import {
-  addMultiple,
-  dot,
-  dotFour,
-  largestMagnitude,
-  normalizingFactor,
-  scale,
-  sumOfSquares,
-} from './runs.js';
+import { addMultiple, dot, dotFour, normalizingFactor, scale, sumOfSquares } from './runs.js';
+import { largestMagnitude } from './vector.js';
 import type { Work } from './work.js';
 
 /** How many reflectors go into one pair of matrix products. Fewer or shorter vectors take them one by one. */

@@ -76,13 +76,6 @@ export function rotate(
   }
 }
 
-/** NaN if any entry is NaN. */
-export function largestMagnitude(data: Float64Array, start: number, length: number): number {
-  let largest = 0;
-  for (let i = start, end = start + length; i < end; i++) largest = Math.max(largest, Math.abs(data[i]));
-  return largest;
-}
-
 /** The power of two that brings `magnitude` near 1. Scaling by it is exact, and its reciprocal is finite. */
 export function normalizingFactor(magnitude: number): number {
   return 2 ** Math.min(Math.max(-Math.round(Math.log2(magnitude)), -1022), 1022);

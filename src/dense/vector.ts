@@ -5,9 +5,15 @@ export function sum(values: ArrayLike<number>): number {
 }
 
 /** The largest magnitude, or NaN if there is one. */
-export function largestMagnitude(values: ArrayLike<number>): number {
+export function largestMagnitude(values: ArrayLike<number>, start = 0, count = values.length): number {
   let largest = 0;
-  for (let i = 0; i < values.length; i++) largest = Math.max(largest, Math.abs(values[i]));
+  for (let i = start, end = start + count; i < end; i++) {
+    const magnitude = Math.abs(values[i]);
+    // Twice as fast as Math.max.
+    if (magnitude <= largest) continue;
+    if (Number.isNaN(magnitude)) return NaN;
+    largest = magnitude;
+  }
   return largest;
 }
 

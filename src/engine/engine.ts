@@ -46,10 +46,14 @@ export interface Engine {
 
   /** One row. Accurate however long the columns are; a rough one only as `innerProducts` is. */
   columnSums(a: Operand, isRough?: boolean): Operand;
+  /** `columnSums` of the squares. */
+  columnSquares(a: Operand, isRough?: boolean): Operand;
   /** One column. */
   rowSums(a: Operand): Operand;
   /** One row. */
   diagonal(a: Operand): Operand;
+  /** The rows from `start` up to `end`. */
+  rowRange(a: Operand, start: number, end: number): Operand;
   /** Puts the parts' rows, or their columns, one after another. */
   join(parts: Operand[], side: Side): Operand;
 

@@ -1,7 +1,7 @@
 import { type Frame, readFloat64 } from '../data/frame.js';
 import type { HostTable, Region } from '../data/table.js';
 import { householderQr } from '../dense/householder-qr.js';
-import { diagonalOf, type Matrix, rowOf, rowVector, transpose, zeros } from '../dense/matrix.js';
+import { diagonalOf, type Matrix, rowOf, rowRange, rowVector, transpose, zeros } from '../dense/matrix.js';
 import { gram, multiply } from '../dense/multiply.js';
 import { sum, vectorOf } from '../dense/vector.js';
 import type { Task } from '../task.js';
@@ -78,12 +78,23 @@ export class HostEngine implements Engine {
     return rowVector(sums);
   }
 
+  columnSquares({ rows, columns, data }: Matrix): Matrix {
+    const sums = new Float64Array(columns);
+    for (let i = 0, at = 0; i < rows; i++)
+      for (let j = 0; j < columns; j++, at++) sums[j] += data[at] * data[at];
+    return rowVector(sums);
+  }
+
   rowSums(a: Matrix): Matrix {
     return { rows: a.rows, columns: 1, data: vectorOf(a.rows, (i) => sum(rowOf(a, i))) };
   }
 
   diagonal(a: Matrix): Matrix {
     return rowVector(diagonalOf(a));
+  }
+
+  rowRange(a: Matrix, start: number, end: number): Matrix {
+    return rowRange(a, start, end);
   }
 
   join(parts: Matrix[], side: Side): Matrix {

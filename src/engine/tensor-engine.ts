@@ -171,6 +171,10 @@ export class TensorEngine implements Engine {
     return this.compute(() => ops.columnSums(a.tensor, isRough));
   }
 
+  columnSquares(a: TensorOperand, isRough?: boolean): TensorOperand {
+    return this.compute(() => ops.columnSums(tf.mul(a.tensor, a.tensor), isRough));
+  }
+
   rowSums(a: TensorOperand): TensorOperand {
     return this.compute(() => tf.sum(a.tensor, 1, true));
   }
@@ -180,6 +184,10 @@ export class TensorEngine implements Engine {
     return this.compute(() =>
       tf.reshape(tf.gatherND(tensor, tf.tensor2d(positions, [rows, 2], 'int32')), [1, rows]),
     );
+  }
+
+  rowRange(a: TensorOperand, start: number, end: number): TensorOperand {
+    return end - start === a.rows ? a : this.run(a, 'rows', start, end - start);
   }
 
   join(parts: TensorOperand[], side: Side): TensorOperand {

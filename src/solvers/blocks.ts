@@ -33,6 +33,11 @@ export function blockLength(profile: Profile, size: number, length: number, isKe
   return multiple * Math.floor(most / multiple);
 }
 
+/** Converting plain arrays, or cutting out columns, costs more than a thin product, so it pays to do it once. */
+export function isWorthKeeping({ table, rows, columns }: Samples, side: Side): boolean {
+  return !!table && (table.kind !== 'tensor' || side === 'rows') && rows * columns <= LARGEST_CACHE;
+}
+
 /** Σ weight·row over a block, whose values hold only the roots of the weights. */
 export function weightedSums(
   engine: Engine,
@@ -48,27 +53,32 @@ export class Blocks {
 
   constructor(
     private readonly engine: Engine,
-    private readonly samples: Samples,
+    readonly samples: Samples,
     private readonly frame: Frame,
     private readonly side: Side = 'columns',
-    /** The work on each number, given only if that work copies no block. */
-    private readonly flopsInPlace?: number,
   ) {}
 
-  /** Converting plain arrays, or cutting out columns, costs more than a thin product, so it pays to do it once. */
   keepBetweenPasses(): void {
-    const { table, rows, columns } = this.samples;
-    if (table && (table.kind !== 'tensor' || this.side === 'rows') && rows * columns <= LARGEST_CACHE)
-      this.cache ??= [];
+    if (isWorthKeeping(this.samples, this.side)) this.cache ??= [];
   }
 
-  /** Calls `term` on every block. Only what it returns outlives the call. */
-  async *map<T>(term: (block: Block) => Promise<T>): AsyncGenerator<T> {
+  /** Frees what was kept. A later pass loads the blocks again. */
+  release(): void {
+    for (const { values, rootWeights } of this.cache ?? [])
+      this.engine.release(values, ...(rootWeights ? [rootWeights] : []));
+    this.cache = undefined;
+  }
+
+  /**
+   * Calls `term` on every block. Only what it returns outlives the call. `flopsInPlace` is its work on each number,
+   * given only if it copies no block.
+   */
+  async *map<T>(term: (block: Block) => Promise<T>, flopsInPlace?: number): AsyncGenerator<T> {
     const { engine, samples, side } = this;
     const along = side === 'columns' ? 'rows' : 'columns';
     const length = Math.max(
       blockLength(engine.profile, samples[side], samples[along], side === 'rows'),
-      this.viewLength(),
+      this.viewLength(flopsInPlace),
     );
     let index = 0;
     let done = 0;
@@ -91,7 +101,7 @@ export class Blocks {
   }
 
   /** Adds up each of `terms` over the blocks, in a tree, so that no float32 sum grows long. */
-  sum(terms: (block: Block) => Promise<Operand[]>): Promise<Operand[]> {
+  sum(terms: (block: Block) => Promise<Operand[]>, flopsInPlace?: number): Promise<Operand[]> {
     const { engine } = this;
     const merge = (left: Operand[], right: Operand[]) =>
       left.map((term, i) => {
@@ -101,7 +111,7 @@ export class Blocks {
       });
     return engine.scope(async () => {
       const levels: ({ totals: Operand[]; count: number } | undefined)[] = [];
-      for await (let totals of this.map(terms)) {
+      for await (let totals of this.map(terms, flopsInPlace)) {
         for (let level = 0; ; level++) {
           const held = levels[level];
           if (held) totals = merge(held.totals, totals);
@@ -115,7 +125,7 @@ export class Blocks {
   }
 
   /** On tfjs-node, aligned rows of a tensor are a view. Such blocks take no memory, and longer ones are faster. */
-  private viewLength(): number {
+  private viewLength(flopsInPlace?: number): number {
     const { profile } = this.engine;
     const { table, columns, rootWeights } = this.samples;
     const isRaw = !this.frame.shift && !this.frame.factor && !rootWeights && this.side === 'columns';
@@ -124,8 +134,8 @@ export class Blocks {
       table?.kind === 'tensor' &&
       table.tensor.dtype === 'float32' &&
       columns % 16 === 0;
-    if (!isRaw || !isView || !this.flopsInPlace) return 0;
-    const affordable = (LONGEST_BLOCK_MS * profile.flopsPerMs) / (this.flopsInPlace * columns);
+    if (!isRaw || !isView || !flopsInPlace) return 0;
+    const affordable = (LONGEST_BLOCK_MS * profile.flopsPerMs) / (flopsInPlace * columns);
     return Math.min(profile.blockLength, SUM_LENGTH * Math.floor(affordable / SUM_LENGTH));
   }
 

@@ -9,9 +9,9 @@ import {
   uploadColumn,
   uploadRow,
 } from '../engine/engine.js';
-import { Blocks, weightedSums } from './blocks.js';
-import type { Operator } from './chebyshev.js';
-import { factorsFor, frameOf, isModest, type Moments, nearby } from './moments.js';
+import { type Block, Blocks, weightedSums } from './blocks.js';
+import { factorsFor, frameOf, type Moments, nearby } from './moments.js';
+import type { Operator } from './ritz.js';
 
 /** Columns are paired, unless there are fewer rows and all are at hand. */
 export function shortSide({ rows, columns, table }: Samples): Side {
@@ -44,7 +44,7 @@ export class CenteredData {
 
   constructor(
     readonly engine: Engine,
-    private readonly samples: Samples,
+    readonly samples: Samples,
     readonly moments: Moments,
     private readonly scale?: Float64Array,
   ) {
@@ -85,30 +85,32 @@ export class CenteredData {
   }
 
   /**
-   * Like `operator`, but it multiplies a tensor as it is and subtracts the mean afterwards. That saves copying the
-   * data in every pass, and is as accurate as a formed G. There is none where it would save nothing or lose digits.
+   * Like `operator`, but only as accurate as a formed G. It multiplies the rows as they were measured, and takes out
+   * the rest of the mean afterwards, which saves copying or converting them again.
    */
-  foldedOperator(): Operator | undefined {
-    const { engine, samples, scale, norm } = this;
-    const { mean, spread } = this.moments;
-    const toShares = spread.map((_, j) => 1 / ((scale?.[j] ?? 1) * norm));
-    const offset = mean.map((value, j) => value * toShares[j]);
-    const isOrdinary =
-      factorsFor(spread).every((factor) => factor === 1) && isModest(offset, this.diagonal.map(Math.sqrt));
-    if (samples.table?.kind !== 'tensor' || this.side === 'rows' || !isOrdinary) return undefined;
-    this.offset = offset;
+  async roughOperator(): Promise<Operator> {
+    if (this.side === 'rows') return this.operator();
+    const { engine } = this;
+    const { toShares, offset } = this.fromMeasured();
     const [before, after, center] = [toShares, toShares.map((value) => value / this.length), offset].map(
       (row) => uploadRow(engine, row),
     );
     return (vectors) =>
       engine.scope(async () => {
-        const blocks = new Blocks(engine, samples, {}, 'columns', 4 * vectors.rows);
-        const images = engine.times(await this.sumOfImages(blocks, engine.times(vectors, before)), after);
-        return engine.subtract(
-          images,
-          await engine.multiply(await engine.innerProducts(vectors, center, 'rows'), center),
-        );
+        const images = await this.sumOfImages(this.moments.blocks, engine.times(vectors, before));
+        const along = await engine.innerProducts(vectors, center, 'rows');
+        return engine.subtract(engine.times(images, after), await engine.multiply(along, center));
       });
+  }
+
+  /** What turns the measured rows into A's: a factor for each column, and then an offset to subtract. */
+  private fromMeasured() {
+    const { spread, factor, offset } = this.moments;
+    const toShares = factor.map((value, j) =>
+      spread[j] === 0 ? 0 : 1 / (value * (this.scale?.[j] ?? 1) * this.norm),
+    );
+    this.offset = offset.map((value, j) => value * toShares[j]);
+    return { toShares, offset: this.offset };
   }
 
   private centeredBlocks(): Blocks {
@@ -118,6 +120,7 @@ export class CenteredData {
 
   /** The error of a rough mean would pass for a small variance, so one more pass first takes it out. */
   private async exactBlocks(): Promise<Blocks> {
+    this.moments.blocks.release();
     if (!this.isMeanRough) return this.blocks;
     const { engine } = this;
     const shift = nearby(engine, this.mean, this.moments.spread);
@@ -131,9 +134,11 @@ export class CenteredData {
   }
 
   private async sumOfImages(blocks: Blocks, vectors: Operand): Promise<Operand> {
-    const [total] = await blocks.sum(async ({ values }) => [
-      await this.engine.innerProducts(await this.project(values, vectors), values, this.side),
-    ]);
+    const { engine, side } = this;
+    const image = async ({ values }: Block) => [
+      await engine.innerProducts(await this.project(values, vectors), values, side),
+    ];
+    const [total] = await blocks.sum(image, 4 * vectors.rows);
     return total;
   }
 
@@ -169,8 +174,7 @@ export class CenteredData {
             : engine.multiply(vectors, scores, { transposeA: true }));
           rest = engine.subtract(rest, inside);
         }
-        const squares = engine.times(rest, rest);
-        return [side === 'columns' ? engine.columnSums(squares) : engine.rowSums(squares)];
+        return [side === 'columns' ? engine.columnSquares(rest) : engine.rowSums(engine.times(rest, rest))];
       });
       return sum((await engine.download(total)).data) * this.gain;
     });
@@ -185,7 +189,7 @@ export class CenteredData {
         data: basis.data.map((value) => value * Math.sqrt(this.gain)),
       });
       const parts = [];
-      const score = ({ values }: { values: Operand }) =>
+      const score = ({ values }: Block) =>
         engine.multiply(vectors, values, { transposeB: side === 'columns' });
       for await (const part of this.blocks.map(score)) parts.push(part);
       return engine.join(parts, 'columns');
@@ -199,29 +203,18 @@ export class CenteredData {
       : this.engine.multiply(vectors, block);
   }
 
-  private async fromScatter({ matrix, offset, factor }: NonNullable<Moments['scatter']>): Promise<Operand> {
-    const { engine, moments, scale } = this;
-    const toShares = factor.map((value, j) =>
-      moments.spread[j] === 0 ? 0 : 1 / (value * (scale?.[j] ?? 1) * this.norm),
-    );
-    const shift = offset.map((value, j) => value * toShares[j]);
-    this.offset = shift;
+  private async fromScatter(scatter: Operand): Promise<Operand> {
+    const { engine } = this;
+    const { toShares, offset } = this.fromMeasured();
     // Each step frees the one before, since these matrices are the largest that a tall fit holds.
-    const replace = (old: Operand, next: Operand) => (engine.release(old), next);
-    const byColumn = replace(matrix, engine.times(matrix, uploadRow(engine, toShares)));
-    const byRow = replace(
-      byColumn,
-      engine.times(
-        byColumn,
-        uploadColumn(
-          engine,
-          toShares.map((value) => value / this.length),
-        ),
-      ),
-    );
+    const byColumn = engine.times(scatter, uploadRow(engine, toShares));
+    engine.release(scatter);
+    const perRow = toShares.map((value) => value / this.length);
+    const byRow = engine.times(byColumn, uploadColumn(engine, perRow));
+    engine.release(byColumn);
     return engine.subtract(
       byRow,
-      await engine.multiply(uploadColumn(engine, shift), uploadRow(engine, shift)),
+      await engine.multiply(uploadColumn(engine, offset), uploadRow(engine, offset)),
     );
   }
 

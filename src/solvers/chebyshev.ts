@@ -1,14 +1,6 @@
 import { type Engine, type Operand, timesNumber, uploadColumn } from '../engine/engine.js';
-
-/** V ↦ V·G for a positive semi-definite G with a trace of 1 or less. */
-export type Operator = (vectors: Operand) => Promise<Operand>;
-
-/** Approximate eigenpairs, with what G does to each vector outside the block. */
-export interface RitzBlock {
-  readonly values: Float64Array;
-  readonly vectors: Operand;
-  readonly residuals: Operand;
-}
+import { projectOut } from './orthonormalize.js';
+import type { Operator, Ritz } from './ritz.js';
 
 /** Vectors that the filter magnifies by more than this are kept out of the others. */
 const LARGEST_GROWTH = 1e4;
@@ -18,12 +10,6 @@ export function growthRate(value: number, cutoff: number): number {
   return Math.acosh(Math.max(1, (2 * value) / cutoff - 1));
 }
 
-/** What remains of `vectors` outside the span of the orthonormal `basis`. */
-export async function projectOut(engine: Engine, vectors: Operand, basis: Operand): Promise<Operand> {
-  const overlaps = await engine.multiply(vectors, basis, { transposeB: true });
-  return engine.subtract(vectors, await engine.multiply(overlaps, basis));
-}
-
 /**
  * Applies the Chebyshev polynomial that is small on [0, cutoff] to each Ritz vector x (Zhou and Saad).
  *
@@ -31,7 +17,7 @@ export async function projectOut(engine: Engine, vectors: Operand, basis: Operan
  * So nothing grows with p(θ), and a steep spectrum neither collapses the block in float32 nor limits the degree.
  * It applies G `degree − 1` times.
  */
-export function filter(engine: Engine, apply: Operator, block: RitzBlock, cutoff: number, degree: number) {
+export function filter(engine: Engine, apply: Operator, block: Ritz, cutoff: number, degree: number) {
   const { values, vectors, residuals } = block;
   const points = values.map((value) => Math.max(1, (2 * value) / cutoff - 1));
   const isLeading = values.map((value) => +(degree * growthRate(value, cutoff) > Math.log(LARGEST_GROWTH)));

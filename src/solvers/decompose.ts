@@ -8,13 +8,14 @@ import type { Engine } from '../engine/engine.js';
 import { PCAError } from '../errors.js';
 import { MAX_DENSE_SIDE, MAX_HOUSEHOLDER_SIDE, MAX_MODEL_SIZE, requireAtMost } from '../limits.js';
 import type { Task } from '../task.js';
+import { isWorthKeeping } from './blocks.js';
 import { CenteredData, shortSide } from './centered-data.js';
 import { solveByEig } from './eig.js';
 import { type Goal, goalFor } from './goal.js';
 import { FIRST_TRY, solveByIteration } from './leading.js';
 import { measure, type Moments, standardDeviations } from './moments.js';
 import { type Orthogonalizer, orthonormalize } from './orthonormalize.js';
-import { chooseRoute, type Solver } from './plan.js';
+import { chooseRoute, foldLimit, type Route, type Solver } from './plan.js';
 import { certify } from './promise.js';
 import type { Eigenpairs } from './rounding.js';
 import { solveBySvd } from './svd.js';
@@ -71,6 +72,7 @@ export function decompose(samples: Samples, settings: Settings, task: Task): Pro
     size,
     length: (rows * columns) / size,
     count: goal.count ?? Math.min(8 * FIRST_TRY, size),
+    isKept: isWorthKeeping(samples, shortSide(samples)),
   };
   requireWithinLimits(problem.count, size, columns, settings.solver);
   if (settings.orthogonalizer === 'householder' && settings.precision !== 'float64') {
@@ -90,8 +92,7 @@ export function decompose(samples: Samples, settings: Settings, task: Task): Pro
     cost: (profile) => chooseRoute(profile, problem, settings.solver).cost,
     run: async (engine) => {
       const { route } = chooseRoute(engine.profile, problem, settings.solver);
-      const withScatter = route !== 'data' && shortSide(samples) === 'columns';
-      return decomposeOn(engine, await samplesFor(engine, samples), settings, goal, withScatter);
+      return decomposeOn(engine, await samplesFor(engine, samples), settings, goal, route);
     },
   });
 }
@@ -125,17 +126,16 @@ async function decomposeOn(
   samples: Samples,
   settings: Settings,
   goal: Goal,
-  withScatter: boolean,
+  route: Route,
 ): Promise<Decomposition> {
   const { center, ddof } = settings;
+  const isTall = shortSide(samples) === 'columns';
   const moments = await measure(engine, samples, {
     center,
     eachColumn: settings.scale !== false,
-    withScatter,
-    mayFold:
-      shortSide(samples) === 'columns' &&
-      (goal.count ?? Infinity) <= samples.columns / 3 &&
-      (withScatter || samples.table?.kind === 'tensor'),
+    withScatter: isTall && route !== 'data',
+    keepsBlocks: isTall && route === 'data',
+    foldLimit: isTall && goal.count ? foldLimit(goal.count, samples.columns) : 0,
   });
   const scale =
     settings.scale === true ? standardDeviations(moments, samples, ddof) : settings.scale || undefined;

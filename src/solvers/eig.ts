@@ -1,12 +1,11 @@
 import { type Matrix, rowRange, selectRows } from '../dense/matrix.js';
-import { multiply } from '../dense/multiply.js';
 import { vectorOf } from '../dense/vector.js';
 import { PCAError } from '../errors.js';
 import { MAX_DENSE_SIDE, requireAtMost } from '../limits.js';
 import type { CenteredData } from './centered-data.js';
 import type { Goal } from './goal.js';
 import { gradedEigen } from './graded-eigen.js';
-import { gramEigen } from './gram-eigen.js';
+import { gramEigen, rotated } from './gram-eigen.js';
 import {
   EIGEN_ERROR,
   type Eigenpairs,
@@ -84,7 +83,7 @@ async function refine(
     const tail = rowRange(vectors, start, data.size);
     const gram = await data.rotatedGram(tail);
     const inner = await task.run(gradedEigen(gram, profile));
-    tail.data.set((await task.run(multiply(inner.vectors, tail))).data);
+    tail.data.set((await rotated(data.engine, inner.vectors, tail)).data);
     values.set(inner.values, start);
     errors.set(inner.errors, start);
   }

@@ -1,4 +1,5 @@
 import { type Matrix, rowRange } from '../dense/matrix.js';
+import { multiply } from '../dense/multiply.js';
 import { orthogonalityDefects } from '../dense/orthogonality.js';
 import { applyReflectors, groupFactor } from '../dense/reflectors.js';
 import { reducedEigen, symmetricEigen } from '../dense/symmetric-eigen.js';
@@ -15,11 +16,9 @@ const LARGEST_DEFECT = 4e-6;
  * out of the tridiagonal basis. That part is matrix products, and in float32 adds no more error than G has already.
  */
 export async function gramEigen(engine: Engine, gram: Matrix, count: number): Promise<Eigensystem> {
-  const { task, profile } = engine;
+  const { task } = engine;
   const size = gram.rows;
-  if (profile.flopsPerMs <= FLOAT64_PROFILE.flopsPerMs || size < 4 * GROUP || count < 2 * GROUP) {
-    return task.run(symmetricEigen(gram, count));
-  }
+  if (!isWorthMoving(engine, count, size)) return task.run(symmetricEigen(gram, count));
   const { values, vectors: reduced, reflectors } = await task.run(reducedEigen(gram, count));
   const reflected = await engine.scope(async () => {
     let vectors = engine.upload(reduced);
@@ -39,9 +38,27 @@ export async function gramEigen(engine: Engine, gram: Matrix, count: number): Pr
     }
     return engine.download(vectors);
   });
-  // Equal entries round alike, and can add up to more than the promise allows.
-  if (largestMagnitude(orthogonalityDefects(reflected)) < LARGEST_DEFECT)
-    return { values, vectors: reflected };
+  if (isOrthonormal(reflected)) return { values, vectors: reflected };
   await task.run(applyReflectors(reduced, reflectors, size - 2, 1));
   return { values, vectors: reduced };
+}
+
+/** rotation·vectors, for orthonormal rows that the engine has already worked with, and so rounded. */
+export async function rotated(engine: Engine, rotation: Matrix, vectors: Matrix): Promise<Matrix> {
+  if (isWorthMoving(engine, vectors.rows, vectors.columns)) {
+    const product = await engine.scope(async () =>
+      engine.download(await engine.multiply(engine.upload(rotation), engine.upload(vectors))),
+    );
+    if (isOrthonormal(product)) return product;
+  }
+  return engine.task.run(multiply(rotation, vectors));
+}
+
+function isWorthMoving({ profile }: Engine, count: number, size: number): boolean {
+  return profile.flopsPerMs > FLOAT64_PROFILE.flopsPerMs && size >= 4 * GROUP && count >= 2 * GROUP;
+}
+
+/** Equal entries round alike, and can add up to more than the promise allows. */
+function isOrthonormal(vectors: Matrix): boolean {
+  return largestMagnitude(orthogonalityDefects(vectors)) < LARGEST_DEFECT;
 }

@@ -1,12 +1,15 @@
 import type { Matrix } from '../dense/matrix.js';
 import { length } from '../dense/vector.js';
 import type { Precision } from '../engine/choose-engine.js';
+import { isWorthKeeping } from './blocks.js';
 import type { CenteredData } from './centered-data.js';
 import { findSuspects } from './eig.js';
 import type { Goal } from './goal.js';
+import { iterateWithMemory } from './krylov.js';
 import { iterateOnGram, nextTry, notConverged } from './matrix-iteration.js';
-import { chooseRoute, costsOf } from './plan.js';
-import { iterate, type IterationResult, type IterationSettings } from './qr-iteration.js';
+import { chooseRoute, costsOf, keepsEarlierBlocks } from './plan.js';
+import { iterate } from './qr-iteration.js';
+import type { IterationResult, IterationSettings } from './ritz.js';
 import { EIGEN_ERROR, type Eigenpairs, gramErrors } from './rounding.js';
 
 /** How many components are tried first when a share of the variance decides. */
@@ -45,54 +48,62 @@ async function leading(
 ): Promise<IterationResult | undefined> {
   const { engine, size, hasGram } = data;
   const { roundoff, precision } = engine.profile;
-  const problem = { size, length: data.length, count, hasGram };
+  const problem = {
+    size,
+    length: data.length,
+    count,
+    hasGram,
+    isKept: isWorthKeeping(data.samples, data.side),
+  };
   const { route } = chooseRoute(engine.profile, problem, solver);
   if (route === 'dense') return undefined;
-  const { routes, cycle, dataProduct } = costsOf(engine.profile, problem);
+  const { routes, cycle, dataProduct, roughProduct } = costsOf(engine.profile, problem);
   const direct = solver === 'auto' ? routes.dense : Infinity;
+  const applyCost = dataProduct / cycle;
+  // Passes are dear, so float64 that nobody insisted on stops sooner.
+  const forPasses = { exactTolerance: settings.precision === 'auto' ? 1e-6 : undefined, ...settings };
 
-  const onData = async (from: Matrix | undefined, alternative: number) => {
+  const onData = async (from: Matrix, patience: number) => {
     // Scores err by a roundoff of a row's length, and the small eigenproblem by one of its largest value.
     const floor = precision === 'float32' ? 1e-13 : EIGEN_ERROR ** 2;
     const noise = (value: number, largest: number) =>
       Math.min(8 * roundoff * Math.sqrt(value), 2e-4 * value) + floor * Math.max(largest, 0.25);
     const apply = await data.operator();
-    const budget = alternative / dataProduct;
-    return iterate(
-      engine,
-      { size, count, apply, noise, applyCost: dataProduct / cycle, budget, start: from },
-      // Passes are dear, so float64 that nobody insisted on stops sooner.
-      { exactTolerance: settings.precision === 'auto' ? 1e-6 : undefined, ...settings },
-    );
+    const budget = patience / dataProduct;
+    return iterate(engine, { size, count, apply, noise, applyCost, budget, start: from }, forPasses);
   };
 
   /** Takes a result that is only as accurate as G's entries back to the centred data, if that falls short. */
-  const refined = async (result: IterationResult) => {
+  const refined = async (result: IterationResult, largest = result.values[0]) => {
     if (!result.converged) return result;
-    // The iteration's own estimate already counts the rounding of a sum once.
-    const errors = gramErrors(data, result.values[0], result.vectors).map(
-      (error, i) => error + result.errors[i],
-    );
+    const errors = gramErrors(data, largest, result.vectors).map((error, i) => error + result.errors[i]);
     const pairs = { ...result, errors };
     const isExact = findSuspects(data, goal, pairs).length === 0;
     return isExact ? pairs : after(pairs, await onData(pairs.block, 3 * direct));
   };
 
-  const onGram = async (from: Matrix | undefined) =>
+  const onGram = async (from?: Matrix) =>
     refined(await iterateOnGram(engine, await data.gram(), count, 2 * direct, settings, from));
 
-  const withoutGram = async (alternative: number) => {
-    const apply = data.foldedOperator();
-    if (!apply) return onData(start, alternative);
-    const mean = length(data.offset!) ** 2;
-    const noise = (_: number, largest: number) => 16 * roundoff * (largest + mean);
-    const costs = { applyCost: dataProduct / cycle, budget: alternative / dataProduct };
-    return refined(await iterate(engine, { size, count, apply, noise, ...costs, start }, settings));
+  const onRoughData = async (patience: number) => {
+    const apply = await data.roughOperator();
+    // The products round as if the offset were one more component.
+    const offset = length(data.offset ?? []) ** 2;
+    const noise = (_: number, largest: number) => 16 * roundoff * (largest + offset);
+    const rough = { size, count, apply, noise, applyCost, budget: patience / roughProduct, start };
+    const result = await (keepsEarlierBlocks(engine.profile) ? iterateWithMemory : iterate)(
+      engine,
+      rough,
+      forPasses,
+    );
+    return refined(result, result.values[0] + offset);
   };
 
-  let result = route === 'data' ? await withoutGram(Math.min(routes.gram, direct)) : await onGram(start);
-  if (!result.converged && route === 'data' && routes.gram < direct)
-    result = after(result, await onGram(result.block));
+  let result = route === 'data' ? await onRoughData(Math.min(routes.gram, direct)) : await onGram(start);
+  if (!result.converged && route === 'data') {
+    if (routes.gram < direct) result = after(result, await onGram(result.block));
+    else if (direct === Infinity) result = after(result, await onData(result.block, Infinity));
+  }
   if (result.converged) return result;
   if (direct < Infinity) return undefined;
   throw notConverged(settings);

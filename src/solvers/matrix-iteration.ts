@@ -10,7 +10,8 @@ import type { Task } from '../task.js';
 import type { FitInfo, Settings } from './decompose.js';
 import type { Goal } from './goal.js';
 import { costsOf } from './plan.js';
-import { iterate, type IterationResult, type IterationSettings } from './qr-iteration.js';
+import { iterate } from './qr-iteration.js';
+import type { IterationResult, IterationSettings } from './ritz.js';
 
 /** Iterates on `gram`, whose eigenvalues lie between 0 and 1, for no longer than `patience` milliseconds. */
 export function iterateOnGram(

@@ -6,8 +6,8 @@ import { largestMagnitude, length, vectorOf } from '../dense/vector.js';
 import type { Engine, Operand } from '../engine/engine.js';
 import { panelWidth } from '../engine/profile.js';
 import { PCAError } from '../errors.js';
-import { Blocks, weightedSums } from './blocks.js';
-import { firstLook, requireFiniteColumn } from './first-look.js';
+import { type Block, Blocks, weightedSums } from './blocks.js';
+import { firstLook, type Guess, requireFiniteColumn } from './first-look.js';
 
 /** What one pass tells of the columns. */
 export interface Moments {
@@ -19,12 +19,12 @@ export interface Moments {
   readonly isLopsided: boolean;
   /** Whether the sums ran over uncentred rows. The mean is then good only for the leading components. */
   readonly isFolded: boolean;
-  /** Σ z·zᵀ over the rows z = (x − shift)·factor, and the mean of those rows, which is small but not zero. */
-  readonly scatter?: {
-    readonly matrix: Operand;
-    readonly offset: Float64Array;
-    readonly factor: Float64Array;
-  };
+  /** The rows z = (x − shift)·factor as they were summed. Their mean is `offset`, which is small but not zero. */
+  readonly blocks: Blocks;
+  readonly offset: Float64Array;
+  readonly factor: Float64Array;
+  /** Σ z·zᵀ. */
+  readonly scatter?: Operand;
 }
 
 export interface MomentOptions {
@@ -32,8 +32,10 @@ export interface MomentOptions {
   /** Whether each column counts, however small beside the others, as when it is to be scaled. */
   eachColumn: boolean;
   withScatter: boolean;
-  /** Whether only leading components are wanted, so that a modest mean may be subtracted after the sums. */
-  mayFold?: boolean;
+  /** Whether more passes over the same blocks will follow. */
+  keepsBlocks?: boolean;
+  /** The largest mean, as a multiple of the spread, that may be subtracted after the sums. */
+  foldLimit?: number;
 }
 
 const MAX_PASSES = 5;
@@ -46,7 +48,7 @@ export async function measure(engine: Engine, samples: Samples, options: MomentO
   const { rows, columns } = samples;
   const guess = await firstLook(engine, samples, options.center);
   const isFloat32 = engine.profile.precision === 'float32';
-  const folds = isFloat32 && !!options.mayFold && !options.eachColumn && isModest(guess.center, guess.spread);
+  const folds = isFloat32 && !options.eachColumn && isModest(guess, options.foldLimit);
   let shift = folds
     ? new Float64Array(columns)
     : roughly(engine, dither(guess.center, guess.spread), guess.spread);
@@ -57,7 +59,13 @@ export async function measure(engine: Engine, samples: Samples, options: MomentO
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const frame = frameOf(shift, factor);
     const isFolded = folds && options.center && !frame.shift;
-    const { sums, squares, matrix } = await sumPowers(engine, samples, frame, options.withScatter, isFolded);
+    const blocks = new Blocks(engine, samples, frame);
+    if (options.keepsBlocks) blocks.keepBetweenPasses();
+    const { sums, squares, scatter } = await sumPowers(engine, blocks, options.withScatter, isFolded);
+    const discard = () => {
+      blocks.release();
+      if (scatter) engine.release(scatter);
+    };
     const offset = sums.map((total) => (options.center ? total / rows : 0));
     const size = squares.map((total) => Math.sqrt(total / rows));
     const spread = size.map((rms, j) => Math.sqrt(Math.max(0, rms ** 2 - offset[j] ** 2)) / factor[j]);
@@ -66,7 +74,7 @@ export async function measure(engine: Engine, samples: Samples, options: MomentO
     const isOutOfRange = (j: number) =>
       !Number.isFinite(size[j] + sums[j]) || (size[j] < tiny && !(tiny / factor[j] < negligible));
     if (size.some((_, j) => isOutOfRange(j))) {
-      const magnitudes = await meanMagnitudes(engine, samples, frame);
+      const magnitudes = await meanMagnitudes(engine, blocks);
       const broken = magnitudes.findIndex((magnitude) => !Number.isFinite(magnitude));
       if (broken >= 0) {
         await requireFiniteColumn(engine, samples, broken);
@@ -77,7 +85,7 @@ export async function measure(engine: Engine, samples: Samples, options: MomentO
           magnitudes.map((magnitude, j) => magnitude / factor[j]),
           1,
         );
-        if (matrix) engine.release(matrix);
+        discard();
         continue;
       }
     }
@@ -90,12 +98,12 @@ export async function measure(engine: Engine, samples: Samples, options: MomentO
     const drift = length(mean.map((value, j) => value - shift[j]));
     if (size.some((_, j) => isFarOff(j)) || drift > 3 * length(spread)) {
       shift = roughly(engine, mean, spread);
-      if (matrix) engine.release(matrix);
+      discard();
       continue;
     }
     const ratio = length(spread) / length(guess.spread);
     const isLopsided = ratio > 8 || ratio < 0.5;
-    return { mean, spread, isLopsided, isFolded, scatter: matrix && { matrix, offset, factor } };
+    return { mean, spread, isLopsided, isFolded, blocks, offset, factor, scatter };
   }
   throw new PCAError(
     'OUT_OF_RANGE',
@@ -103,34 +111,33 @@ export async function measure(engine: Engine, samples: Samples, options: MomentO
   );
 }
 
-function sumPowers(engine: Engine, samples: Samples, frame: Frame, withScatter: boolean, isRough: boolean) {
+function sumPowers(engine: Engine, blocks: Blocks, withScatter: boolean, isRough: boolean) {
   engine.task.begin('measure', withScatter ? 0.6 : 0.1);
   return engine.scope(async () => {
-    const { columns } = samples;
+    const { columns } = blocks.samples;
     const isInPlace = withScatter && panelWidth(engine.profile, columns) === columns;
-    const blocks = new Blocks(engine, samples, frame, 'columns', isInPlace ? 2 * columns : undefined);
-    const [sums, ...rest] = await blocks.sum(async ({ values, rootWeights }) => [
-      weightedSums(engine, { values, rootWeights }, isRough),
+    const terms = async (block: Block) => [
+      weightedSums(engine, block, isRough),
       ...(withScatter
-        ? await engine.gramParts(values, 'columns')
-        : [engine.columnSums(engine.times(values, values), isRough)]),
-    ]);
-    const matrix = withScatter ? engine.joinGram(rest) : undefined;
+        ? await engine.gramParts(block.values, 'columns')
+        : [engine.columnSquares(block.values, isRough)]),
+    ];
+    const [sums, ...rest] = await blocks.sum(terms, isInPlace ? 2 * columns : undefined);
+    const scatter = withScatter ? engine.joinGram(rest) : undefined;
     const both = await engine.download(
-      engine.join([sums, matrix ? engine.diagonal(matrix) : rest[0]], 'rows'),
+      engine.join([sums, scatter ? engine.diagonal(scatter) : rest[0]], 'rows'),
     );
-    return { sums: rowOf(both, 0), squares: rowOf(both, 1), matrix };
+    return { sums: rowOf(both, 0), squares: rowOf(both, 1), scatter };
   });
 }
 
 /** Unlike squares, magnitudes neither overflow nor vanish, so they tell a constant column from a tiny one. */
-function meanMagnitudes(engine: Engine, samples: Samples, frame: Frame): Promise<Float64Array> {
+function meanMagnitudes(engine: Engine, blocks: Blocks): Promise<Float64Array> {
   return engine.scope(async () => {
-    const blocks = new Blocks(engine, samples, frame);
     const [total] = await blocks.sum(({ values }) =>
       Promise.resolve([engine.columnSums(engine.absolute(values))]),
     );
-    return (await engine.download(total)).data.map((value) => value / samples.rows);
+    return (await engine.download(total)).data.map((value) => value / blocks.samples.rows);
   });
 }
 
@@ -141,8 +148,10 @@ function dither(center: Float64Array, spread: Float64Array): Float64Array {
 }
 
 /** Whether sums over the uncentred rows lose only a few bits. */
-export function isModest(mean: Float64Array, spread: Float64Array): boolean {
-  return length(mean) <= 2.5 * length(spread) && mean.every((value, j) => Math.abs(value) <= 8 * spread[j]);
+function isModest({ center, spread }: Guess, limit = 0): boolean {
+  return (
+    length(center) < limit * length(spread) && center.every((value, j) => Math.abs(value) <= 8 * spread[j])
+  );
 }
 
 /** A guessed shift in one float32, wherever that is near enough. A second would cost another subtraction. */

@@ -8,6 +8,8 @@ import { PCAError } from '../errors.js';
 /** How a block is made orthonormal: Cholesky QR, or Householder QR through `tf.linalg.qr`. */
 export type Orthogonalizer = 'cholesky' | 'householder';
 
+export const QR_STEPS = { cholesky: orthonormalize, householder };
+
 const MAX_ROUNDS = 12;
 
 /** One round of Cholesky QR is exact to rounding when no row loses more than half its square. */
@@ -49,7 +51,7 @@ export function orthonormalize(engine: Engine, vectors: Operand, random: Random)
 }
 
 /** Householder QR. `tf.linalg.qr` gives NaN for a zero vector, and for entries far from 1. */
-export function householder(engine: Engine, vectors: Operand, random: Random): Promise<Operand> {
+function householder(engine: Engine, vectors: Operand, random: Random): Promise<Operand> {
   return engine.scope(async () => {
     const { data: squares } = await engine.download(engine.rowSums(engine.times(vectors, vectors)));
     const units = engine.times(
@@ -66,6 +68,12 @@ export function householder(engine: Engine, vectors: Operand, random: Random): P
       engine.add(units, engine.upload({ rows: vectors.rows, columns: vectors.columns, data: noise })),
     );
   });
+}
+
+/** What remains of `vectors` outside the span of the orthonormal `basis`. */
+export async function projectOut(engine: Engine, vectors: Operand, basis: Operand): Promise<Operand> {
+  const overlaps = await engine.multiply(vectors, basis, { transposeB: true });
+  return engine.subtract(vectors, await engine.multiply(overlaps, basis));
 }
 
 function isDiagonal({ rows, data }: Matrix, squares: Float64Array, tolerance: number): boolean {

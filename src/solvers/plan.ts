@@ -1,8 +1,9 @@
 // A cost model, in milliseconds, that chooses the engine and the way to the components.
-import { FLOAT64_PROFILE, panelWidth, type Profile } from '../engine/profile.js';
+import { FLOAT64_PROFILE, isGpu, panelWidth, type Profile } from '../engine/profile.js';
 import { MAX_DENSE_SIDE, MAX_GRAM_SIDE } from '../limits.js';
 import { blockLength } from './blocks.js';
 import { growthRate } from './chebyshev.js';
+import { krylovWidth } from './krylov.js';
 import { blockWidth } from './qr-iteration.js';
 
 /** `'eig'`: eigenvectors of the covariance or Gram matrix. `'svd'`: SVD of the centred data. `'qr'`: QR iteration. */
@@ -17,6 +18,8 @@ export interface Problem {
   readonly length: number;
   readonly count: number;
   readonly hasGram?: boolean;
+  /** Whether the blocks stay on the engine between passes. */
+  readonly isKept?: boolean;
 }
 
 const CYCLES = 4;
@@ -25,6 +28,28 @@ const CYCLES = 4;
 function productsNeeded({ precision }: Profile, count: number, width: number): number {
   const rate = Math.max(0.9, growthRate(width, count));
   return 2 + (precision === 'float32' ? 11 : 16) / rate;
+}
+
+/** Krylov's method saves passes, at the price of more readbacks and of new shapes, which a GPU pays dearly for. */
+export function keepsEarlierBlocks({ backend }: Profile): boolean {
+  return !isGpu(backend);
+}
+
+/** The cost of a step of that method, and how many it takes when variances fall as 1/i. */
+function krylovSteps(profile: Profile, problem: Problem) {
+  const { size, count } = problem;
+  const width = krylovWidth(profile, count, size);
+  const kept = Math.min(size, 4 * width);
+  const products = (10 * kept * kept * size) / profile.flopsPerMs + (6 * kept * size) / profile.packedPerMs;
+  const cycle = 1.3 * denseCost(kept, kept) + products + 35 * profile.msPerOperation;
+  const steps = (profile.precision === 'float32' ? 4 : 7) + (3 * count) / width;
+  return { steps, step: productCost(profile, problem, width) + cycle };
+}
+
+/** One product of G with `width` vectors, through the data. A backend readies a block that it keeps only once. */
+function productCost(profile: Profile, problem: Problem, width: number): number {
+  const isReady = problem.isKept && profile.precision === 'float32';
+  return passCost(isReady ? { ...profile, packedPerMs: Infinity } : profile, problem, 4 * width);
 }
 
 function denseCost(size: number, count: number): number {
@@ -50,7 +75,7 @@ export function costsOf(profile: Profile, problem: Problem) {
   const filterStep =
     width * size * ((4 * width) / flopsPerMs + 8 / elementsPerMs + 3 / packedPerMs) + 14 * msPerOperation;
   const cycle = 1.3 * denseCost(width, width) + 4 * filterStep + 3 * msPerReadback;
-  const dataProduct = passCost(profile, problem, 4 * width) + filterStep;
+  const dataProduct = productCost(profile, problem, width) + filterStep;
   const gramProduct = (2 * width * size * size) / flopsPerMs + filterStep;
   const gramFits = size <= MAX_GRAM_SIDE && size * size <= profile.maxSize;
   // Float64 skips exactly half of the products, and transposes nothing.
@@ -63,12 +88,15 @@ export function costsOf(profile: Profile, problem: Problem) {
       ? passCost(profile, problem, share * size) + transposing
       : Infinity;
   const products = productsNeeded(profile, count, width);
+  const { steps, step } = keepsEarlierBlocks(profile)
+    ? krylovSteps(profile, problem)
+    : { steps: products + (CYCLES * cycle) / dataProduct, step: dataProduct };
   const routes: Record<Route, number> = {
     dense: size > MAX_DENSE_SIDE ? Infinity : forming + denseCost(size, count) + msPerReadback,
     gram: forming + (products + 2) * gramProduct + CYCLES * cycle,
-    data: passCost(profile, problem, 0) + products * dataProduct + CYCLES * cycle,
+    data: passCost(profile, problem, 1) + steps * step,
   };
-  return { routes, cycle, dataProduct, gramProduct };
+  return { routes, cycle, dataProduct, roughProduct: step, gramProduct };
 }
 
 export function chooseRoute(profile: Profile, problem: Problem, solver: Solver | 'auto') {
@@ -77,4 +105,12 @@ export function chooseRoute(profile: Profile, problem: Problem, solver: Solver |
     solver === 'auto' ? ['dense', 'gram', 'data'] : solver === 'qr' ? ['gram', 'data'] : ['dense'];
   const route = allowed.reduce((best, next) => (routes[next] < routes[best] ? next : best));
   return { route, cost: routes[route] + 2 * profile.msPerReadback + 40 * profile.msPerOperation };
+}
+
+/**
+ * How large a mean, beside the spread, is worth leaving in the sums. That saves a copy of the data, but the rounding
+ * of a larger one would blur the last component, if variances fall as 1/i, and call for more passes.
+ */
+export function foldLimit(count: number, columns: number): number {
+  return count > columns / 3 ? 0 : Math.min(2.5, Math.sqrt(columns / (0.6 * count * Math.log(columns))));
 }

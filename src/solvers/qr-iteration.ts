@@ -1,41 +1,17 @@
-import { type Matrix, rowRange } from '../dense/matrix.js';
+import { rowRange } from '../dense/matrix.js';
 import { type Random, randomMatrix } from '../dense/random.js';
 import { largestMagnitude } from '../dense/vector.js';
-import { type Engine, type Operand, uploadColumn } from '../engine/engine.js';
-import { filter, growthRate, type Operator, projectOut, type RitzBlock } from './chebyshev.js';
-import { gradedEigen } from './graded-eigen.js';
-import { householder, type Orthogonalizer, orthonormalize } from './orthonormalize.js';
-import { type Eigenpairs, targetError } from './rounding.js';
-
-export interface IterationSettings {
-  /** The largest residual of a wanted vector, relative to its eigenvalue. */
-  readonly tolerance?: number;
-  /** The tolerance in float64, where none is set. */
-  readonly exactTolerance?: number;
-  readonly maxIterations: number;
-  readonly orthogonalizer: Orthogonalizer;
-  readonly random: Random;
-}
-
-export interface EigenProblem {
-  readonly size: number;
-  readonly count: number;
-  readonly apply: Operator;
-  /** The residual below which `apply` is too inexact to show progress. */
-  noise(value: number, largest: number): number;
-  /** The cost of one `apply`, in units of the other work in a cycle. */
-  readonly applyCost: number;
-  /** The iteration gives up once it foresees needing more products than this. */
-  readonly budget: number;
-  /** Vectors to begin from. Random ones fill the rest of the block. */
-  readonly start?: Matrix;
-}
-
-export interface IterationResult extends Eigenpairs {
-  readonly converged: boolean;
-  /** All the block's vectors, to start another iteration from. */
-  readonly block: Matrix;
-}
+import type { Engine } from '../engine/engine.js';
+import { filter, growthRate } from './chebyshev.js';
+import { QR_STEPS } from './orthonormalize.js';
+import {
+  type EigenProblem,
+  type IterationResult,
+  type IterationSettings,
+  judge,
+  rayleighRitz,
+  resultOf,
+} from './ritz.js';
 
 const MAX_DEGREE = 24;
 
@@ -57,7 +33,7 @@ export function iterate(
   settings: IterationSettings,
 ): Promise<IterationResult> {
   const { size, count, apply } = problem;
-  const qr = settings.orthogonalizer === 'householder' ? householder : orthonormalize;
+  const qr = QR_STEPS[settings.orthogonalizer];
 
   return engine.scope(async () => {
     let basis = await startingBlock(engine, problem, settings.random);
@@ -68,12 +44,13 @@ export function iterate(
     const firstWidth = basis.rows;
     for (let iterations = 1; ; iterations++) {
       engine.task.begin('solve', 0.3);
-      const ritz = await engine.scope(async () =>
-        rayleighRitz(engine, apply, await qr(engine, basis, settings.random)),
-      );
-      engine.release(basis);
-      const { values, errors, excess } = judge(engine, problem, settings, ritz);
-      const converged = excess.every((ratio) => ratio <= 1);
+      const ritz = await engine.scope(async () => {
+        const block = await qr(engine, basis, settings.random);
+        return rayleighRitz(engine, block, await apply(block), block.rows);
+      });
+      engine.release(basis, ritz.images);
+      const verdict = judge(engine, problem, settings, ritz);
+      const { values, excess, converged } = verdict;
 
       // The filter must still separate something when the block lies wholly within a cluster.
       const lowest = Math.max(values[count - 1], problem.noise(0, values[0]));
@@ -84,10 +61,8 @@ export function iterate(
       }, 1);
       products += (degree * basis.rows) / firstWidth;
       const isHopeless = products + (isFresh ? 0 : needed) > problem.budget;
-      if (converged || isHopeless || iterations >= settings.maxIterations) {
-        const block = await engine.download(ritz.vectors);
-        return { values, vectors: rowRange(block, 0, count), errors, iterations, converged, block };
-      }
+      if (converged || isHopeless || iterations >= settings.maxIterations)
+        return resultOf(engine, ritz, verdict, iterations);
 
       const worst = largestMagnitude(excess);
       const isStalled = degree >= STALL_DEGREE && worst > lastWorst / 3 && basis.rows < size;
@@ -118,56 +93,4 @@ async function startingBlock(engine: Engine, { size, count, start, apply }: Eige
   if (!start) return apply(engine.upload(block));
   block.data.set(start.data);
   return engine.upload(block);
-}
-
-interface Ritz extends RitzBlock {
-  readonly residualNorms: Float64Array;
-  /** The rounding error that the small problem leaves in each value. */
-  readonly roundingErrors: Float64Array;
-}
-
-async function rayleighRitz(engine: Engine, apply: Operator, basis: Operand): Promise<Ritz> {
-  const images = await apply(basis);
-  const projected = await engine.download(await engine.innerProducts(images, basis, 'rows'));
-  // Of each pair of mirrored entries, the one from the later, smaller image has the smaller error.
-  const { rows: width, data } = projected;
-  for (let i = 0; i < width; i++) for (let j = 0; j < i; j++) data[j * width + i] = data[i * width + j];
-  const {
-    values,
-    vectors: rotation,
-    errors: roundingErrors,
-  } = await engine.task.run(gradedEigen(projected, engine.profile));
-
-  const onEngine = engine.upload(rotation);
-  const vectors = await engine.multiply(onEngine, basis);
-  const differences = engine.subtract(
-    await engine.multiply(onEngine, images),
-    engine.times(vectors, uploadColumn(engine, values)),
-  );
-  const residuals = await projectOut(engine, differences, vectors);
-  const squares = await engine.download(engine.rowSums(engine.times(residuals, residuals)));
-  return { values, vectors, residuals, residualNorms: squares.data.map(Math.sqrt), roundingErrors };
-}
-
-/** Each wanted value's error, and the factor by which its residual is still too large. */
-function judge({ profile }: Engine, problem: EigenProblem, settings: IterationSettings, ritz: Ritz) {
-  const tolerance =
-    settings.tolerance ?? (profile.precision === 'float32' ? 3e-4 : (settings.exactTolerance ?? 1e-10));
-  const values = ritz.values.slice(0, problem.count);
-  const last = ritz.values[ritz.values.length - 1];
-  const errors = new Float64Array(values.length);
-  const excess = values.map((value, i) => {
-    const size = Math.max(value, 0);
-    const residual = ritz.residualNorms[i];
-    // A value errs by the residual squared over its gap to what lies outside the block, so the tolerance is enough
-    // only where there is such a gap.
-    const gap = Math.max(value - last, 0);
-    const closeEnough = Math.max(Math.sqrt((tolerance / 30) * size * gap), (tolerance / 100) * size);
-    const noise = problem.noise(size, values[0]);
-    errors[i] = (residual < gap ? residual ** 2 / gap : residual) + ritz.roundingErrors[i];
-    const isBlurred = ritz.roundingErrors[i] > targetError(profile) * size + noise;
-    const ratio = residual / (Math.min(tolerance * size, closeEnough) + noise);
-    return Number.isNaN(ratio) ? Infinity : Math.max(ratio, isBlurred ? 2 : 0);
-  });
-  return { values, errors, excess };
 }

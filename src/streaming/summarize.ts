@@ -84,9 +84,9 @@ async function accurateScatter(
 ) {
   const { task, profile } = engine;
   const { rows, count } = samples;
-  const { mean, spread, scatter: first } = moments;
-  const rough = covarianceFrom(await engine.download(first!.matrix), first!.offset, rows);
-  const units = spread.map((value, j) => (value > 0 ? 1 / (value * first!.factor[j]) : 0));
+  const { mean, spread } = moments;
+  const rough = covarianceFrom(await engine.download(moments.scatter!), moments.offset, rows);
+  const units = spread.map((value, j) => (value > 0 ? 1 / (value * moments.factor[j]) : 0));
   const { inverse, ridge } = await task.run(whitening(scaled(rough, units, units)));
 
   const origin = nearby(engine, mean, spread);
