@@ -1,20 +1,12 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { hasTensorColumns, stackColumns } from '../data/batch.js';
 import { hostTable } from '../data/host-table.js';
-import { checkTensor, type HostTable, isTensor, isVector, storageName } from '../data/table.js';
+import { checkTensor, type Floats, type HostTable, isTensor, isVector, storageName } from '../data/table.js';
 import { type Matrix, rowOf } from '../dense/matrix.js';
-import { sum, toArray, vectorOf } from '../dense/vector.js';
+import { largestMagnitude, toArray, vectorOf } from '../dense/vector.js';
 import { PCAError } from '../errors.js';
 import { MAX_OUTPUT_SIZE, requireAtMost } from '../limits.js';
-import {
-  applyStages,
-  float64Product,
-  forEachBlock,
-  isBackendFaster,
-  type Product,
-  valuesOf,
-  withFloat32Product,
-} from './on-host.js';
+import { applyStages, forEachBlock } from './on-host.js';
 import {
   applyStageTensors,
   fastStageTensors,
@@ -25,6 +17,7 @@ import {
 } from './on-tensors.js';
 import { applyToSample } from './on-sample.js';
 import type { Stage } from './stage.js';
+import { divide, isBackendFaster, mapViaBackend } from './via-backend.js';
 
 export interface RowMapOptions {
   /** The names by which records are read. Without them records are refused. */
@@ -34,8 +27,6 @@ export interface RowMapOptions {
   /** Turns each row y into the one number gain·|y|² + constant. */
   readonly squares?: { readonly gain: number; readonly constant: number };
 }
-
-const TENSOR_BLOCK_SIZE = 2 ** 20;
 
 /** Stages applied to each row of any kind of data. The result is of the kind that went in. */
 export class RowMap {
@@ -131,56 +122,36 @@ export class RowMap {
       const Storage = storageName(table.data) === 'Float64Array' ? Float64Array : Float32Array;
       const data = new Storage(table.rows * outputs);
       const largest = Storage === Float64Array ? Number.MAX_VALUE : 3.4e38;
-      if (!this.mapAsTensors(table, data))
-        this.mapBlocks(table, largest, (block, row) => data.set(block.data, row * outputs));
+      this.mapBlocks(table, largest, (values, row) => data.set(values, row * outputs));
       return { data, shape: squares ? [table.rows] : [table.rows, outputs] };
     }
     const rows: (number | number[])[] = [];
-    this.mapBlocks(table, Number.MAX_VALUE, ({ rows: count, data }) => {
-      for (let i = 0; i < count; i++) rows.push(squares ? data[i] : toArray(data, i * outputs, outputs));
+    this.mapBlocks(table, Number.MAX_VALUE, (values, row) => {
+      for (let at = 0; at < values.length; at += outputs)
+        rows[row++] = squares ? values[at] : toArray(values, at, outputs);
     });
     return table.kind === 'sample' ? rows[0] : rows;
   }
 
-  /** Float32 storage goes to a fast backend as it is. Anything amiss is left for `mapBlocks` to mend or report. */
-  private mapAsTensors({ data, rows, columns }: HostTable, out: Float32Array | Float64Array): boolean {
-    if (
-      !this.options.isFloat32 ||
-      storageName(data!) !== 'Float32Array' ||
-      !isBackendFaster(this.stages, rows)
-    )
-      return false;
-    const step = Math.ceil(TENSOR_BLOCK_SIZE / this.widest);
-    const wasCached = this.cache !== undefined;
-    try {
-      for (let row = 0; row < rows; row += step) {
-        const block = data!.subarray(row * columns, (row + step) * columns) as Float32Array;
-        const values = valuesOf(() =>
-          this.applyToTensor(tf.tensor2d(block, [block.length / columns, columns])),
-        );
-        if (!Number.isFinite(sum(values))) return false;
-        out.set(values, row * this.outputs);
-      }
-      return true;
-    } catch (error) {
-      if (error instanceof PCAError) return false;
-      throw error;
-    } finally {
-      if (!wasCached) this.dispose();
-    }
-  }
-
-  private mapBlocks(table: HostTable, largest: number, write: (block: Matrix, row: number) => void): void {
+  private mapBlocks(table: HostTable, largest: number, write: (values: Floats, row: number) => void): void {
     const { squares, isFloat32 } = this.options;
-    const run = (product: Product) =>
-      forEachBlock(table, this.widest, (block, row) => {
-        const mapped = applyStages(block, this.stages, product);
-        const result = squares ? sumSquares(mapped, squares) : mapped;
-        requireWithin(result, largest, row);
-        write(result, row);
-      });
-    if (isFloat32) withFloat32Product(this.stages, table.rows, run);
-    else run(float64Product);
+    if (isFloat32 && isBackendFaster(this.stages, table.rows)) {
+      const division = divide(this.stages, table);
+      // A map of its own, so that plain data leaves no tensor behind.
+      const middle = new RowMap(division.middle, { squares });
+      try {
+        const fits = largestMagnitude(division.offset ?? []) < largest / 2;
+        if (fits && mapViaBackend(table, division, (rows) => middle.applyToTensor(rows), write)) return;
+      } finally {
+        middle.dispose();
+      }
+    }
+    forEachBlock(table, this.widest, (block, row) => {
+      const mapped = applyStages(block, this.stages);
+      const result = squares ? sumSquares(mapped, squares) : mapped;
+      requireWithin(result, largest, row);
+      write(result.data, row);
+    });
   }
 }
 

@@ -11,6 +11,7 @@ import { PCAError } from '../errors.js';
 import { MAX_DENSE_SIDE, requireAtMost } from '../limits.js';
 import { COMPUTE_RULES, type ComputeOptions, precisionFor } from '../models/options.js';
 import { passCost } from '../solvers/plan.js';
+import { targetError } from '../solvers/rounding.js';
 import { Task } from '../task.js';
 import { Alignment } from './alignment.js';
 import { bestMotion, gapTerms } from './motion.js';
@@ -38,6 +39,9 @@ const RULES: Rules<KabschOptions> = {
 /** The largest error of an angle, in radians, that `'auto'` accepts from float32. */
 const ANGLE_ERROR = 1e-4;
 
+/** With fewer dimensions, reading plain points costs more than multiplying them, so they stay in float64. */
+const FEWEST_BACKEND_COLUMNS = 32;
+
 /** The rotation and translation that bring each row of `moving` closest to the same row of `target`. */
 export async function kabsch(
   moving: MatrixData,
@@ -49,10 +53,12 @@ export async function kabsch(
   const align = (from: Table, to: Table) => {
     const pair = pairOf(from, to, options);
     const shape = { size: from.columns, length: from.rows };
+    const table = from.kind === 'tensor' ? from : to;
     return runOnEngine({
-      precision: precisionFor(options, from.kind === 'tensor' ? from : to),
+      precision:
+        from.columns < FEWEST_BACKEND_COLUMNS ? precisionFor(options, table) : (options.precision ?? 'auto'),
       task,
-      table: from.kind === 'tensor' ? from : to,
+      table,
       cost: (profile) => 4 * passCost(profile, shape, from.columns) + 6 * profile.msPerReadback,
       run: (engine) => alignOn(engine, pair, options),
     });
@@ -106,7 +112,9 @@ async function alignOn(
   }
 
   engine.task.begin('finish', 0.9);
-  const { map, targetGain, factor } = gapTerms(from, to, motion);
+  const { map, targetGain, factor, share, meanSquare } = gapTerms(from, to, motion);
+  if (share * targetError(engine.profile) > sumError)
+    return new Alignment({ ...motion, rmsd: Math.sqrt(meanSquare) / factor });
   const onEngine = engine.upload(map);
   const squares = await sumOverPairs(engine, from, to, async (moving, target) => {
     const moved = await engine.multiply(moving, onEngine, { transposeB: true });

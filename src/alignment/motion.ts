@@ -9,6 +9,8 @@ import { bestRotation } from './rotation.js';
 export interface BestMotion extends Omit<Motion, 'rmsd'> {
   /** How firmly the points fix the rotation's loosest angle, relative to their size. */
   readonly firmness: number;
+  /** The mean of targetᵀ·rotation·moving. */
+  readonly overlap: number;
 }
 
 /** `cross` is Σ target·movingᵀ over the centred points. */
@@ -36,22 +38,24 @@ export function* bestMotion(
     targetCenter: to.center,
     spread: Math.sqrt(from.square / columns) / from.factor,
     featureNames,
+    overlap: overlap / rows,
     firmness: firmness / (rows * Math.sqrt((from.square * to.square) / columns)),
   };
 }
 
 /**
- * The gap that the motion leaves between a pair of points is (map·moving − targetGain·target) / factor. The gaps
- * are measured, since the formula for the RMSD from singular values loses half the digits.
+ * The gap that the motion leaves between a pair of points is (map·moving − targetGain·target) / factor. The
+ * sums give the `meanSquare` of that numerator by subtraction. Where it is a small `share` of them it has lost its
+ * digits, and the gaps must be measured.
  */
-export function gapTerms(from: PointSet, to: PointSet, { rotation, scale }: BestMotion) {
+export function gapTerms(from: PointSet, to: PointSet, { rotation, scale, overlap }: BestMotion) {
   // The larger set gives the units, so that the squares stay in range.
   const movedFactor = from.square > 0 ? from.factor / scale : Infinity;
   const targetFactor = to.square > 0 ? to.factor : Infinity;
   const factor = Math.min(movedFactor, targetFactor, Number.MAX_VALUE);
-  return {
-    map: scaled(rotation, new Float64Array(rotation.rows).fill(factor / movedFactor)),
-    targetGain: factor / targetFactor,
-    factor,
-  };
+  const [movedGain, targetGain] = [factor / movedFactor, factor / targetFactor];
+  const squares = movedGain ** 2 * from.square + targetGain ** 2 * to.square;
+  const meanSquare = squares - 2 * movedGain * targetGain * overlap;
+  const map = scaled(rotation, new Float64Array(rotation.rows).fill(movedGain));
+  return { map, targetGain, factor, meanSquare, share: meanSquare / squares };
 }

@@ -7,7 +7,7 @@ import { largestMagnitude, length, sum } from '../dense/vector.js';
 import { samplesFor } from '../engine/choose-engine.js';
 import type { Engine, Operand } from '../engine/engine.js';
 import { Blocks } from '../solvers/blocks.js';
-import { factorsFor, measure } from '../solvers/moments.js';
+import { factorsFor, frameOf, measure } from '../solvers/moments.js';
 
 export interface PointSet {
   readonly samples: Samples;
@@ -55,10 +55,15 @@ export function sumOverPairs(
   target: PointSet,
   term: (moving: Operand, target: Operand) => Promise<Operand>,
 ): Promise<Matrix> {
-  const frameOf = ({ center, factor }: PointSet) => ({ shift: center, factor: center.map(() => factor) });
+  const [movingFrame, targetFrame] = [moving, target].map(({ center, factor }) =>
+    frameOf(
+      center,
+      center.map(() => factor),
+    ),
+  );
   return engine.scope(async () => {
-    const [total] = await new Blocks(engine, moving.samples, frameOf(moving)).sum(async (block) => {
-      const other = engine.load(target.samples.table!, block.region, frameOf(target));
+    const [total] = await new Blocks(engine, moving.samples, movingFrame).sum(async (block) => {
+      const other = engine.load(target.samples.table!, block.region, targetFrame);
       return [await term(block.values, block.rootWeights ? engine.times(other, block.rootWeights) : other)];
     });
     return engine.download(total);

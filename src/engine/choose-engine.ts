@@ -1,11 +1,14 @@
 import { flatTable } from '../data/host-table.js';
 import type { Samples } from '../data/samples.js';
-import type { HostTable, Table } from '../data/table.js';
+import { type HostTable, type Table, wholeOf } from '../data/table.js';
 import { PCAError, type PCAErrorCode } from '../errors.js';
 import type { Task } from '../task.js';
 import {
   activeProfile,
+  backendChanged,
   integersTooLarge,
+  isOnFastCpuBackend,
+  valuesOf,
   isHalfPrecision,
   isRoundedByUpload,
   readTensor,
@@ -17,6 +20,7 @@ import type { Engine } from './engine.js';
 import { HostEngine } from './host-engine.js';
 import { FLOAT64_PROFILE, isGpu, type Profile } from './profile.js';
 import { TensorEngine } from './tensor-engine.js';
+import { slice } from './tensor-ops.js';
 
 /** `'float32'`: tensor ops on the active backend. `'float64'`: the CPU fallback. `'auto'`: the faster one that is accurate enough. */
 export type Precision = 'auto' | 'float32' | 'float64';
@@ -26,6 +30,8 @@ const NEGLIGIBLE_MS = 2;
 
 /** A tensor with more numbers is not downloaded from a GPU to save time. */
 const LARGEST_CHEAP_DOWNLOAD = 2 ** 15;
+
+const SMALLEST_VIEWED = 2 ** 21;
 
 /** How many of a tensor's numbers are read back and made ready for float64 in a millisecond. */
 const WIDENED_PER_MS = 2e5;
@@ -89,13 +95,32 @@ async function chooseFloat32({ precision, cost, table }: Job<unknown>): Promise<
 export async function samplesFor(engine: Engine, samples: Samples): Promise<Samples> {
   if (engine.profile.precision === 'float32') return samples;
   if (samples.table) {
-    const table = await onHost(samples.table, engine.task);
+    const table = viewOf(samples.table) ?? (await onHost(samples.table, engine.task));
     return { ...samples, table, batches: () => [table] };
   }
   return {
     ...samples,
     async *batches() {
       for await (const batch of samples.batches()) yield await onHost(batch, engine.task);
+    },
+  };
+}
+
+/** A large tall tensor on a CPU backend is read a region at a time, which spares a copy of it. */
+function viewOf(table: Table): HostTable | undefined {
+  if (table.kind !== 'tensor' || table.rows < table.columns) return undefined;
+  const { tensor, ...shape } = table;
+  if (tensor.size < SMALLEST_VIEWED || !isOnFastCpuBackend(tensor)) return undefined;
+  return {
+    ...shape,
+    kind: 'rows',
+    read(region, out, shift) {
+      if (!isOnFastCpuBackend(tensor)) throw backendChanged();
+      const part = flatTable(
+        valuesOf(() => slice(tensor, region)),
+        [region.rows, region.columns],
+      );
+      part.read(wholeOf(part), out, shift);
     },
   };
 }

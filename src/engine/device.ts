@@ -94,6 +94,21 @@ export function hasFastCpuBackend(): boolean {
   return (name === 'tensorflow' || name === 'wasm') && name in tf.engine().registry;
 }
 
+export function isOnFastCpuBackend(tensor: tf.Tensor): boolean {
+  return hasFastCpuBackend() && holderOf(tensor) === tf.backend();
+}
+
+function holderOf({ dataId }: tf.Tensor): tf.KernelBackend | undefined {
+  return tf.engine().state.tensorInfo.get(dataId)?.backend;
+}
+
+export function backendChanged(): PCAError {
+  return new PCAError(
+    'BACKEND_FAILURE',
+    `The backend changed to ${tf.getBackend()} during a fit. Await the fit first.`,
+  );
+}
+
 export function activeProfile(): Profile {
   const maxSide = activeBackend().device ? WEBGPU_MAX_SIDE : Infinity;
   return float32Profile(tf.getBackend(), { maxSize: maxTensorSize(), maxSide });
@@ -138,7 +153,7 @@ function requireLive(backend: GpuBackend): void {
 
 /** Refuses a lost device, which tfjs would read as zeros: the active one, or the one that holds the tensor. */
 export function requireLiveDevice(tensor: tf.Tensor): void {
-  const holder = tf.engine().state.tensorInfo.get(tensor.dataId)?.backend;
+  const holder = holderOf(tensor);
   if (holder) requireLive(holder as GpuBackend);
   requireLive(activeBackend());
 }
@@ -164,6 +179,16 @@ export async function watchDevice<T>(work: () => Promise<T>): Promise<T> {
   } finally {
     device?.removeEventListener('uncapturederror', noteFault);
     requireSound();
+  }
+}
+
+/** Reads at once. The values stay out of `tf.tidy`, which would search them one by one for tensors. */
+export function valuesOf(compute: () => tf.Tensor): Float32Array {
+  const tensor = tf.tidy(compute);
+  try {
+    return tensor.dataSync<'float32'>();
+  } finally {
+    tensor.dispose();
   }
 }
 

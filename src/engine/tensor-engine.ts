@@ -4,7 +4,7 @@ import { type Region, storageName, type Table, wholeOf } from '../data/table.js'
 import { type Matrix, rowVector } from '../dense/matrix.js';
 import { PCAError } from '../errors.js';
 import type { Task } from '../task.js';
-import { asBackendFailure, readTensor, requireTensorRoom } from './device.js';
+import { asBackendFailure, backendChanged, readTensor, requireTensorRoom } from './device.js';
 import type { Engine, Operand, Side, Transposes } from './engine.js';
 import { isGpu, panelWidth, type Profile, SUM_LENGTH } from './profile.js';
 import * as ops from './tensor-ops.js';
@@ -258,12 +258,7 @@ export class TensorEngine implements Engine {
   }
 
   private compute(operation: () => tf.Tensor2D): TensorOperand {
-    if (tf.getBackend() !== this.profile.backend) {
-      throw new PCAError(
-        'BACKEND_FAILURE',
-        `The backend changed from ${this.profile.backend} to ${tf.getBackend()} during a fit. Await the fit first.`,
-      );
-    }
+    if (tf.getBackend() !== this.profile.backend) throw backendChanged();
     try {
       const operand = new TensorOperand(tf.tidy(() => tf.keep(operation())));
       this.scopes[this.scopes.length - 1].add(operand);

@@ -1,10 +1,12 @@
 import * as tf from '@tensorflow/tfjs-core';
 import * as tfl from '@tensorflow/tfjs-layers';
-import { applyStages, float64Product } from '../affine/on-host.js';
+import { applyStages } from '../affine/on-host.js';
 import { canFoldShift, factorTensor, requireFloat32Parameters } from '../affine/on-tensors.js';
 import { linearPart, type Stage, stageOf } from '../affine/stage.js';
 import { identity, rowOf, zeros } from '../dense/matrix.js';
+import { multiply } from '../dense/multiply.js';
 import { length, vectorOf } from '../dense/vector.js';
+import { finish } from '../dense/work.js';
 import { PCAError } from '../errors.js';
 import { MAX_DENSE_SIDE, requireAtMost } from '../limits.js';
 import type { Transform } from '../models/transform.js';
@@ -59,7 +61,7 @@ function matrixOf(stage: Stage) {
   const { factors, diagonal, inputs } = stage;
   if (diagonal) return applyStages(identity(inputs), [linearPart(stage)]);
   // A copy, since later stages overwrite it.
-  const product = factors.reduce(float64Product);
+  const product = factors.reduce((left, right) => finish(multiply(left, right)));
   return { ...product, data: product.data.slice() };
 }
 

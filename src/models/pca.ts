@@ -28,6 +28,7 @@ import {
   modelCovariance,
   peakLogDensity,
   residualStage,
+  suitsFloat32,
   whitenedStage,
 } from './scoring.js';
 import { varianceTable } from './summary.js';
@@ -224,8 +225,7 @@ export class PCA extends Transform {
     gain = 1,
     constant = 0,
   ): PerRow<Input> {
-    // Residuals are small differences, so plain data keeps to float64.
-    const options = { squares: { gain, constant }, isFloat32: false };
+    const options = { squares: { gain, constant }, isFloat32: this.isFloat32 && suitsFloat32(this.#model) };
     return this.rowMap(name, () => [stage(this.#model)], options).apply(x) as PerRow<Input>;
   }
 

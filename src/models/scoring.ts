@@ -54,6 +54,15 @@ export function mahalanobisStage(model: Parameters): Stage {
   return stretchingStage(model, reciprocals(deviationsOf(model)), 1 / Math.sqrt(noiseVarianceOf(model)));
 }
 
+/** Whether no score rests on a variance so small that float32's rounding of a row would show in it. */
+export function suitsFloat32({
+  variances,
+  totalVariance = Infinity,
+  residualVariance = 0,
+}: Parameters): boolean {
+  return Math.min(variances?.at(-1) ?? 0, residualVariance) > 1e-4 * totalVariance;
+}
+
 /** Components that err by an angle leave its square outside, even of data that has no variance there. */
 function resolvedNoise(model: Parameters): number {
   const { info, residualVariance = 0, totalVariance = 0 } = model;
