@@ -1,0 +1,54 @@
+// Only large data is iterated on directly, so the plan is overruled to send small cases that way.
+import { expect, test, vi } from 'vitest';
+import { PCA } from 'tfjs-pca';
+import { expectPromiseKept } from '../support/expectations.js';
+import { planted, tabulate } from '../support/planted.js';
+import { count, isGpu, sweep } from '../support/run-sweep.js';
+import { sweepCase } from '../support/sweep.js';
+
+vi.mock('../../src/solvers/plan.js', async (original) => {
+  const plan = await original<typeof import('../../src/solvers/plan.js')>();
+  const routes = { data: 1, gram: Infinity, dense: Infinity };
+  return {
+    ...plan,
+    chooseRoute: () => ({ route: 'data', cost: 1 }),
+    costsOf: (profile, problem) => ({ ...plan.costsOf(profile, problem), routes }),
+  };
+});
+
+test('seeded cases keep the promise without a Gram matrix', { timeout: 0 }, () =>
+  sweep(
+    tabulate(Math.ceil(count / 3), (seed) => {
+      const item = isGpu ? sweepCase(seed, [33], [257]) : sweepCase(seed, [7, 13, 33, 67, 96], [127, 257]);
+      const nComponents = Math.min([1, 2, 3, 6, 11][seed % (isGpu ? 2 : 5)], item.n, item.d);
+      return { ...item, options: { ...item.options, solver: 'qr', nComponents } };
+    }),
+  ),
+);
+
+test.skipIf(isGpu).each(['float32', 'float64'] as const)(
+  'a slow spectrum converges in %s, through restarts',
+  async (precision) => {
+    const data = planted(
+      400,
+      300,
+      tabulate(300, (i) => 1 - i / 300),
+    );
+    const pca = await PCA.fit(data.rows, { nComponents: 2, solver: 'qr', precision });
+    expect(pca.info.iterations).toBeGreaterThan(8);
+    expectPromiseKept(pca, data, precision);
+  },
+);
+
+test.each([false, true])('weights count as repeats, with scale: %s', async (scale) => {
+  const rows = planted(
+    120,
+    40,
+    tabulate(40, (i) => 1 / (i + 1)),
+  ).rows.map((row) => row.map((value, j) => value + j / 50));
+  const weights = tabulate(120, (i) => i % 3);
+  const pca = await PCA.fit(rows, { nComponents: 2, solver: 'qr', precision: 'float32', weights, scale });
+  expect(await pca.validate(rows, { weights })).toMatchObject({ ok: true });
+  const repeated = rows.flatMap((row, i) => tabulate(weights[i], () => row));
+  expect(await pca.validate(repeated)).toMatchObject({ ok: true });
+});
