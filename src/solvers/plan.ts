@@ -42,7 +42,7 @@ function krylovSteps(profile: Profile, problem: Problem) {
   const kept = Math.min(size, 4 * width);
   const products = (10 * kept * kept * size) / profile.flopsPerMs + (6 * kept * size) / profile.packedPerMs;
   const cycle = 1.3 * denseCost(kept, kept) + products + 35 * profile.msPerOperation;
-  const steps = (profile.precision === 'float32' ? 4 : 7) + (3 * count) / width;
+  const steps = (profile.precision === 'float32' ? 5 : 8) + (3 * count) / width;
   return { steps, step: productCost(profile, problem, width) + cycle };
 }
 
