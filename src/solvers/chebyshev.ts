@@ -2,8 +2,8 @@ import { type Engine, type Operand, timesNumber, uploadColumn } from '../engine/
 import { projectOut } from './orthonormalize.js';
 import type { Operator, Ritz } from './ritz.js';
 
-/** Vectors that the filter magnifies by more than this are kept out of the others. */
-const LARGEST_GROWTH = 1e4;
+/** Vectors that the filter magnifies by more than this are kept out of the others. Those less converged would hold them back. */
+const LARGEST_GROWTH = 1e6;
 
 /** The logarithm of how much one degree of the filter magnifies `value` over everything below `cutoff`. */
 export function growthRate(value: number, cutoff: number): number {

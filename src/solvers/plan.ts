@@ -22,7 +22,7 @@ export interface Problem {
   readonly isKept?: boolean;
 }
 
-const CYCLES = 4;
+const CYCLES = 3;
 
 /** The products that the iteration takes when variances fall as 1/i. Float64 goes on to a smaller residual. */
 function productsNeeded({ precision }: Profile, count: number, width: number): number {

@@ -52,9 +52,14 @@ export function iterate(
       const verdict = judge(engine, problem, settings, ritz);
       const { values, excess, converged } = verdict;
 
-      // The filter must still separate something when the block lies wholly within a cluster.
+      // The last Ritz value is too low by about its residual. The filter must still separate something when the
+      // block lies wholly within a cluster.
+      const edge = ritz.values.at(-1)! + ritz.residualNorms.at(-1)!;
       const lowest = Math.max(values[count - 1], problem.noise(0, values[0]));
-      const cutoff = Math.max(Math.min(ritz.values[ritz.values.length - 1], 0.98 * lowest), lowest * 1e-4);
+      const cutoff = Math.max(
+        Math.min(edge, (ritz.values.at(-1)! + lowest) / 2, 0.98 * lowest),
+        lowest * 1e-4,
+      );
       const needed = excess.reduce((most, ratio, i) => {
         const rate = growthRate(Math.max(values[i], lowest), cutoff);
         return ratio > 1 ? Math.max(most, Math.acosh(2 * ratio) / rate) : most;
@@ -69,9 +74,12 @@ export function iterate(
       lastWorst = worst;
 
       // Early Ritz values are too low, and a high degree would magnify what lies above the cutoff out of bounds.
-      const safe = isFresh ? 2 : Math.min(MAX_DEGREE, 3 * degree + 1);
+      const safe = isFresh ? 3 : Math.min(MAX_DEGREE, 3 * degree + 1);
       // When products dominate, stopping as soon as possible matters more than saving cycles.
-      degree = Math.max(1, Math.min(safe, Math.ceil(needed / Math.max(1, Math.min(2, problem.applyCost)))));
+      degree = Math.max(
+        1,
+        Math.min(safe, Math.ceil((1.1 * needed) / Math.max(1, Math.min(2, problem.applyCost)))),
+      );
       basis = await filter(engine, apply, ritz, cutoff, degree);
       engine.release(ritz.vectors, ritz.residuals);
       // No filter of modest degree can split a cluster that is wider than the block.
