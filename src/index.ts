@@ -29,7 +29,7 @@ export type { ValidateOptions, Validation } from './models/validate.js';
 export { Whitener, type WhitenerOptions } from './models/whitener.js';
 export type { SavedModel } from './saving/format.js';
 export { fromJSON } from './saving/from-json.js';
-export type { FitInfo } from './solvers/decompose.js';
+export type { FitInfo } from './solvers/decomposition.js';
 export type { Orthogonalizer } from './solvers/orthonormalize.js';
 export type { Solver } from './solvers/plan.js';
 export type { Progress, TaskOptions } from './task.js';

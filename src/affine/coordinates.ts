@@ -1,4 +1,5 @@
 import { type Matrix, scaled, transpose } from '../dense/matrix.js';
+import { vectorOf } from '../dense/vector.js';
 import { reciprocals, type Stage, stageOf } from './stage.js';
 
 /** y = basis·((x − shift) / scale) / units. An axis whose unit is 0 gives 0. */
@@ -23,6 +24,29 @@ export function intoCoordinates({ shift, scale, basis, units }: Coordinates, spr
 export function outOfCoordinates({ shift, scale, basis, units }: Coordinates): Stage {
   if (!basis) return stageOf({ offset: shift, factors: [], diagonal: scale ?? shift.map(() => 1) });
   return stageOf({ offset: shift, factors: [weighted(basis, units, scale)] });
+}
+
+/** Multiplies the centred, scaled row by `gains` along the components, and by `outside` across them. */
+export function stretchingStage(
+  { components, mean, scale }: { components: Matrix; mean: Float64Array; scale?: Float64Array },
+  gains: Float64Array,
+  outside: number,
+): Stage {
+  const byColumn = scale && reciprocals(scale);
+  return stageOf({
+    shift: mean,
+    factors: [
+      transpose(
+        weighted(
+          components,
+          gains.map((gain) => gain - outside),
+          byColumn,
+        ),
+      ),
+      components,
+    ],
+    diagonal: outside === 0 ? undefined : vectorOf(mean.length, (j) => outside * (byColumn?.[j] ?? 1)),
+  });
 }
 
 /** The basis itself, not a copy, when there is nothing to weigh it by. */

@@ -80,13 +80,18 @@ function float32Storage({ data }: HostTable): Float32Array | undefined {
 
 /** Whether no column, going in or coming out, is on a scale at which float32 loses digits. */
 function isWellScaled({ factors, diagonal }: Stage): boolean {
-  const gains = factors.map(largestInColumns).concat(diagonal?.map(Math.abs) ?? []);
+  const gains = factors.flatMap(largestInLines).concat(diagonal?.map(Math.abs) ?? []);
   return gains.every((vector) => vector.every((gain) => gain === 0 || (gain > 1e-30 && gain < 1e12)));
 }
 
-function largestInColumns({ rows, columns, data }: Matrix): Float64Array {
-  const largest = new Float64Array(columns);
-  for (let i = 0, at = 0; i < rows; i++)
-    for (let j = 0; j < columns; j++, at++) largest[j] = Math.max(largest[j], Math.abs(data[at]));
-  return largest;
+function largestInLines({ rows, columns, data }: Matrix): Float64Array[] {
+  const [byRow, byColumn] = [new Float64Array(rows), new Float64Array(columns)];
+  for (let i = 0, at = 0; i < rows; i++) {
+    for (let j = 0; j < columns; j++, at++) {
+      const magnitude = Math.abs(data[at]);
+      if (magnitude > byRow[i]) byRow[i] = magnitude;
+      if (magnitude > byColumn[j]) byColumn[j] = magnitude;
+    }
+  }
+  return [byRow, byColumn];
 }

@@ -80,3 +80,13 @@ export function selectRows(matrix: Matrix, indices: ArrayLike<number>): Matrix {
   for (let i = 0; i < indices.length; i++) result.data.set(rowOf(matrix, indices[i]), i * matrix.columns);
   return result;
 }
+
+/** The parts' rows, one under another. */
+export function stacked(...parts: Matrix[]): Matrix {
+  const result = zeros(
+    parts.reduce((rows, part) => rows + part.rows, 0),
+    parts[0].columns,
+  );
+  parts.reduce((at, { data }) => (result.data.set(data, at), at + data.length), 0);
+  return result;
+}

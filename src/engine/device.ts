@@ -7,6 +7,7 @@ import { float32Profile, type Profile } from './profile.js';
 /** The public fields through which the GPU backends expose their devices. */
 interface GpuBackend {
   texData?: { get(dataId: object): { values?: Int32Array } | undefined };
+  tensorMap?: { get(dataId: object): { values?: unknown } | undefined };
   gpgpu?: { gl: WebGLRenderingContext; vertexBuffer: WebGLBuffer };
   device?: EventTarget & {
     limits: { maxStorageBufferBindingSize: number; maxBufferSize: number };
@@ -151,11 +152,18 @@ function requireLive(backend: GpuBackend): void {
   if (ruin) throw backendFailure(ruin);
 }
 
-/** Refuses a lost device, which tfjs would read as zeros: the active one, or the one that holds the tensor. */
+/** Refuses a tensor that tfjs could read as zeros: on a lost device, or on a WebGPU backend that is not active. */
 export function requireLiveDevice(tensor: tf.Tensor): void {
-  const holder = holderOf(tensor);
-  if (holder) requireLive(holder as GpuBackend);
-  requireLive(activeBackend());
+  const active = activeBackend();
+  const holder = (holderOf(tensor) as GpuBackend | undefined) ?? active;
+  requireLive(holder);
+  requireLive(active);
+  // tfjs would move it through a canvas, which some browsers leave blank.
+  if (holder === active || !holder.device || holder.tensorMap?.get(tensor.dataId)?.values) return;
+  throw new PCAError(
+    'BACKEND_FAILURE',
+    `The tensor is on WebGPU, but the backend is now ${tf.getBackend()}. Call await tensor.data() first, to fetch its values.`,
+  );
 }
 
 /**

@@ -1,7 +1,16 @@
 import { type Frame, readFloat64 } from '../data/frame.js';
 import type { HostTable, Region } from '../data/table.js';
 import { householderQr } from '../dense/householder-qr.js';
-import { diagonalOf, type Matrix, rowOf, rowRange, rowVector, transpose, zeros } from '../dense/matrix.js';
+import {
+  diagonalOf,
+  type Matrix,
+  rowOf,
+  rowRange,
+  rowVector,
+  stacked,
+  transpose,
+  zeros,
+} from '../dense/matrix.js';
 import { gram, multiply } from '../dense/multiply.js';
 import { sum, vectorOf } from '../dense/vector.js';
 import type { Task } from '../task.js';
@@ -99,13 +108,12 @@ export class HostEngine implements Engine {
 
   join(parts: Matrix[], side: Side): Matrix {
     if (parts.length === 1) return parts[0];
-    const total = sum(parts.map((part) => part[side]));
-    const result = side === 'rows' ? zeros(total, parts[0].columns) : zeros(parts[0].rows, total);
-    let at = 0;
+    if (side === 'rows') return stacked(...parts);
+    const result = zeros(parts[0].rows, sum(parts.map((part) => part.columns)));
+    let column = 0;
     for (const part of parts) {
-      if (side === 'rows') result.data.set(part.data, at * part.columns);
-      else for (let i = 0; i < part.rows; i++) result.data.set(rowOf(part, i), i * total + at);
-      at += part[side];
+      for (let i = 0; i < part.rows; i++) rowOf(result, i).set(rowOf(part, i), column);
+      column += part.columns;
     }
     return result;
   }

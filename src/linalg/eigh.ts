@@ -1,9 +1,9 @@
 import type { MatrixData } from '../data/types.js';
 import { type Matrix, rowOf, transpose } from '../dense/matrix.js';
+import { fixSigns } from '../dense/signs.js';
 import { symmetricEigen } from '../dense/symmetric-eigen.js';
 import { length, sum } from '../dense/vector.js';
-import { fixSigns } from '../models/parameters.js';
-import type { Settings } from '../solvers/decompose.js';
+import type { Settings } from '../solvers/decomposition.js';
 import { leadingOfMatrix } from '../solvers/matrix-iteration.js';
 import { readSymmetric } from '../solvers/read-symmetric.js';
 import type { Task } from '../task.js';

@@ -9,7 +9,7 @@ import { largestMagnitude, toArray } from '../dense/vector.js';
 import { PCAError } from '../errors.js';
 import { COMPUTE_RULES, type ComputeOptions, precisionFor } from '../models/options.js';
 import { settingsFor } from '../models/parameters.js';
-import type { Settings } from '../solvers/decompose.js';
+import type { Settings } from '../solvers/decomposition.js';
 import { Task } from '../task.js';
 
 /** Options of `eigh` and `svd`. */

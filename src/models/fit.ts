@@ -3,7 +3,8 @@ import { requireEnough, type Samples, samplesOf, withTable } from '../data/sampl
 import type { FitData } from '../data/types.js';
 import { runOnEngine, samplesFor } from '../engine/choose-engine.js';
 import { PCAError } from '../errors.js';
-import { decompose, type FitInfo } from '../solvers/decompose.js';
+import { decompose } from '../solvers/decompose.js';
+import type { FitInfo } from '../solvers/decomposition.js';
 import { measure, standardDeviations } from '../solvers/moments.js';
 import { passCost } from '../solvers/plan.js';
 import { absorb, type StreamSettings } from '../streaming/absorb.js';

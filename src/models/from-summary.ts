@@ -1,13 +1,14 @@
 import { flatTable } from '../data/host-table.js';
 import { requireEnough, samplesOf } from '../data/samples.js';
-import { rowOf, rowVector, zeros } from '../dense/matrix.js';
-import { sum, weightedSquares } from '../dense/vector.js';
+import { rowOf, rowVector, stacked, zeros } from '../dense/matrix.js';
+import { sum } from '../dense/vector.js';
 import { FLOAT64_PROFILE } from '../engine/profile.js';
 import { PCAError } from '../errors.js';
 import { decomposeCovariance } from '../solvers/covariance.js';
-import { decompose, type Decomposition, roundingOfInput, type Settings } from '../solvers/decompose.js';
+import { decompose } from '../solvers/decompose.js';
+import type { Decomposition, Settings } from '../solvers/decomposition.js';
 import { standardDeviations } from '../solvers/moments.js';
-import { stacked } from '../streaming/root.js';
+import { nullsAmong, roundingOfInput } from '../solvers/rounding.js';
 import { columnSquares, meanOf, type Summary } from '../streaming/summary.js';
 import type { Task } from '../task.js';
 import type { PCAOptions } from './options.js';
@@ -88,9 +89,7 @@ async function fromRoot(
     task,
   );
   const noise = inputNoise.map((value, j) => value / (scale?.[j] ?? 1) ** 2);
-  const nullComponents = [...found.variances.keys()].filter(
-    (i) => !(found.variances[i] > weightedSquares(rowOf(found.components, i), noise)),
-  );
+  const nullComponents = nullsAmong(found.components, found.variances, noise);
   const residualVariance = found.residualVariance > sum(noise) / 8 ? found.residualVariance : 0;
   return { ...found, mean, nullComponents, residualVariance };
 }

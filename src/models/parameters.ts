@@ -1,10 +1,11 @@
 // A PCA model's numbers, and how they are made from a decomposition.
 import { positive, readVector } from '../data/options.js';
 import { type Matrix, rowOf, rowRange } from '../dense/matrix.js';
-import { largestMagnitude, sum, vectorOf } from '../dense/vector.js';
+import { fixSigns } from '../dense/signs.js';
+import { sum } from '../dense/vector.js';
 import type { Precision } from '../engine/choose-engine.js';
 import { PCAError } from '../errors.js';
-import type { Decomposition, FitInfo, Settings } from '../solvers/decompose.js';
+import type { Decomposition, FitInfo, Settings } from '../solvers/decomposition.js';
 import { minkaDimension } from './mle.js';
 import type { PCAOptions } from './options.js';
 
@@ -40,12 +41,6 @@ export interface DataShape {
   readonly rootWeights?: Float64Array;
   readonly featureNames?: readonly string[];
 }
-
-/**
- * Entries this close to the largest tie with it, so that rounding cannot choose a different sign on each backend.
- * Any wider and the digits data would differ from scikit-learn: its fourth component has two entries 3.3e-4 apart.
- */
-const SIGN_TIE = 2e-4;
 
 /** Checks the options against the data's shape and fills in their defaults. */
 export function settingsFor(options: PCAOptions, { rows, columns }: DataShape): Settings {
@@ -106,20 +101,6 @@ export function parametersOf(
   if (options.nComponents !== 'mle') return parameters;
   const { variances, nullComponents } = parameters;
   return truncated(parameters, minkaDimension(variances, nullComponents.length, known(count, 'nSamples')));
-}
-
-/** Makes each row's entry of largest magnitude positive, in place. Gives what each row was multiplied by. */
-export function fixSigns(vectors: Matrix): Float64Array {
-  return vectorOf(vectors.rows, (i) => {
-    const row = rowOf(vectors, i);
-    const least = (1 - SIGN_TIE) * largestMagnitude(row);
-    let first = 0;
-    while (Math.abs(row[first]) < least) first++;
-    const sign = row[first] < 0 ? -1 : 1;
-    // Adding 0 turns −0, which JSON cannot hold, into 0.
-    for (let j = 0; j < row.length; j++) row[j] = sign * row[j] + 0;
-    return sign;
-  });
 }
 
 export function truncated<P extends Parameters>(parameters: P, count: number): P {

@@ -9,7 +9,7 @@ import { Fields, type SavedModel } from '../saving/format.js';
 import { fromMlPca, isMlPca } from '../saving/ml-pca.js';
 import { loadPca, savePca } from '../saving/pca-fields.js';
 import { wholeNumber } from '../saving/shared-fields.js';
-import type { FitInfo } from '../solvers/decompose.js';
+import type { FitInfo } from '../solvers/decomposition.js';
 import { countExceeding } from '../solvers/goal.js';
 import { fitComponents } from './fit.js';
 import { type ComponentsInput, parametersFromComponents } from './from-components.js';
@@ -31,9 +31,9 @@ import {
   suitsFloat32,
   whitenedStage,
 } from './scoring.js';
-import { varianceTable } from './summary.js';
 import { type Direction, Transform } from './transform.js';
 import { validate, type ValidateOptions, type Validation } from './validate.js';
+import { varianceTable } from './variance-table.js';
 
 /**
  * A fitted principal component analysis.

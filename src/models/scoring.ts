@@ -1,9 +1,9 @@
 // How well each row fits a PCA model. Every score is the squared length of an affine image of the row.
-import { intoCoordinates, weighted } from '../affine/coordinates.js';
-import { reciprocals, type Stage, stageOf } from '../affine/stage.js';
-import { type Matrix, rowOf, scaled, transpose } from '../dense/matrix.js';
+import { intoCoordinates, stretchingStage } from '../affine/coordinates.js';
+import { reciprocals, type Stage } from '../affine/stage.js';
+import { type Matrix, rowOf, scaled } from '../dense/matrix.js';
 import { gram } from '../dense/multiply.js';
-import { sum, vectorOf } from '../dense/vector.js';
+import { sum } from '../dense/vector.js';
 import { finish } from '../dense/work.js';
 import { PCAError } from '../errors.js';
 import { MAX_DENSE_SIDE, requireAtMost } from '../limits.js';
@@ -17,29 +17,6 @@ export function whitenedStage(model: Parameters): Stage {
     scale: model.scale,
     basis: model.components,
     units: deviationsOf(model),
-  });
-}
-
-/** Multiplies the centred, scaled row by `gains` along the components, and by `outside` across them. */
-export function stretchingStage(
-  { components, mean, scale }: Pick<Parameters, 'components' | 'mean' | 'scale'>,
-  gains: Float64Array,
-  outside: number,
-): Stage {
-  const byColumn = scale && reciprocals(scale);
-  return stageOf({
-    shift: mean,
-    factors: [
-      transpose(
-        weighted(
-          components,
-          gains.map((gain) => gain - outside),
-          byColumn,
-        ),
-      ),
-      components,
-    ],
-    diagonal: outside === 0 ? undefined : vectorOf(mean.length, (j) => outside * (byColumn?.[j] ?? 1)),
   });
 }
 

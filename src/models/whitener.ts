@@ -1,17 +1,16 @@
-import { intoCoordinates, outOfCoordinates, weighted } from '../affine/coordinates.js';
+import { intoCoordinates, outOfCoordinates, stretchingStage, weighted } from '../affine/coordinates.js';
 import { reciprocals, type Stage, stageOf } from '../affine/stage.js';
 import * as rule from '../data/options.js';
 import type { FitData } from '../data/types.js';
 import { type Matrix, selectRows, toRows, transpose } from '../dense/matrix.js';
 import { toArray, vectorOf } from '../dense/vector.js';
 import { PCAError } from '../errors.js';
-import { Fields, requireSaveable, type SavedModel, savedModel } from '../saving/format.js';
+import { Fields, requireSaveable, savedModel, type SavedModel } from '../saving/format.js';
 import { readBasis, readInfo, readScale, wholeNumber } from '../saving/shared-fields.js';
-import type { FitInfo } from '../solvers/decompose.js';
+import type { FitInfo } from '../solvers/decomposition.js';
 import { fitComponents } from './fit.js';
 import { FIT_RULES, type FitOptions, PCA_RULES, type PCAOptions } from './options.js';
 import { columnSpreads } from './parameters.js';
-import { stretchingStage } from './scoring.js';
 import { type Direction, Transform } from './transform.js';
 
 /** Options of {@link Whitener.fit}. */

@@ -46,7 +46,7 @@ export class CenteredData {
     readonly engine: Engine,
     readonly samples: Samples,
     readonly moments: Moments,
-    private readonly scale?: Float64Array,
+    readonly scale?: Float64Array,
   ) {
     this.side = shortSide(samples);
     this.size = samples[this.side];

@@ -5,17 +5,13 @@ import { length, sum, weightedSquares } from '../dense/vector.js';
 import { FLOAT64_PROFILE } from '../engine/profile.js';
 import { PCAError } from '../errors.js';
 import type { Task } from '../task.js';
-import {
-  anyAxes,
-  type Decomposition,
-  type FitInfo,
-  requireRepresentable,
-  type Settings,
-} from './decompose.js';
+import { anyAxes } from './components.js';
+import type { Decomposition, FitInfo, Settings } from './decomposition.js';
 import { type Goal, goalFor } from './goal.js';
 import { gradedEigen } from './graded-eigen.js';
 import { FIRST_TRY } from './leading.js';
 import { leadingOfMatrix, type MatrixProblem, nextTry } from './matrix-iteration.js';
+import { requireRepresentable } from './refusals.js';
 import { EIGEN_ERROR, exposures, targetError } from './rounding.js';
 
 export interface Covariance {

@@ -1,20 +1,12 @@
 import { type Matrix, rowRange, selectRows } from '../dense/matrix.js';
 import { vectorOf } from '../dense/vector.js';
-import { PCAError } from '../errors.js';
 import { MAX_DENSE_SIDE, requireAtMost } from '../limits.js';
 import type { CenteredData } from './centered-data.js';
 import type { Goal } from './goal.js';
 import { gradedEigen } from './graded-eigen.js';
 import { gramEigen, rotated } from './gram-eigen.js';
-import {
-  EIGEN_ERROR,
-  type Eigenpairs,
-  exposures,
-  gramErrors,
-  scoreNoise,
-  summedDiagonal,
-  targetError,
-} from './rounding.js';
+import { allowedErrors, findSuspects, unresolved } from './promise.js';
+import { EIGEN_ERROR, type Eigenpairs, exposures, gramErrors, summedDiagonal } from './rounding.js';
 
 export const MAX_REFINEMENTS = 8;
 
@@ -44,22 +36,6 @@ export async function denseGram(data: CenteredData): Promise<Matrix> {
   const gram = await data.engine.download(await data.gram());
   data.engine.task.begin('solve', 0.6);
   return gram;
-}
-
-/** The wanted eigenvalues that another pass could make usefully more accurate. */
-export function findSuspects(
-  data: CenteredData,
-  goal: Goal,
-  { values, vectors, errors }: Eigenpairs,
-): number[] {
-  const allowed = allowedErrors(data, values, vectors, errors);
-  const wanted = Math.min(goal.countFrom(values) ?? values.length, goal.maxRank, vectors.rows);
-  return Array.from({ length: wanted }, (_, i) => i).filter((i) => !(errors[i] <= allowed[i]));
-}
-
-function allowedErrors(data: CenteredData, values: Float64Array, vectors: Matrix, errors: Float64Array) {
-  const target = targetError(data.engine.profile);
-  return scoreNoise(data, vectors).map((noise, i) => Math.max(noise, target * (values[i] - errors[i])));
 }
 
 /** Each pass solves for the tail again, in a basis where it is nearly diagonal, and gains several decades. */
@@ -138,12 +114,4 @@ async function measuredErrors(
   // A few suspects say little about the others, which keep their worst-case estimates.
   const isKnown = (i: number) => count === PROBE_SIZE || chosen.includes(i);
   return errors.map((error, i) => (isKnown(i) ? 2 * worst * exposure[i] + common : error));
-}
-
-export function unresolved({ engine: { profile } }: CenteredData): PCAError {
-  return new PCAError(
-    'PRECISION_LOSS',
-    `The smallest components asked for cannot be resolved in ${profile.precision}. ` +
-      "Ask for fewer, or use scale: true or precision: 'float64'.",
-  );
 }

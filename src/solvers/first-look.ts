@@ -1,7 +1,7 @@
 import { readFloat64 } from '../data/frame.js';
 import type { Samples } from '../data/samples.js';
 import { type Region, requireFinite, type Table, wholeOf } from '../data/table.js';
-import { type Matrix, zeros } from '../dense/matrix.js';
+import { type Matrix, stacked } from '../dense/matrix.js';
 import type { Engine } from '../engine/engine.js';
 
 /** A guess at each column's centre and at its typical distance from it. */
@@ -65,21 +65,18 @@ function chooseRuns(table: Table, rootWeights?: Float64Array): Region[] {
 
 /** The regions' exact values, one under another. */
 async function readRegions(engine: Engine, table: Table, regions: Region[]): Promise<Matrix> {
-  if (table.kind === 'tensor') {
-    return engine.scope(() =>
-      engine.download(
-        engine.join(
-          regions.map((run) => engine.load(table, run, {})),
-          'rows',
-        ),
-      ),
-    );
+  if (table.kind !== 'tensor') {
+    const parts = regions.map((run) => ({
+      rows: run.rows,
+      columns: run.columns,
+      data: readFloat64(table, run),
+    }));
+    return parts.length === 1 ? parts[0] : stacked(...parts);
   }
-  const { rows, columns } = regions[0];
-  if (regions.length === 1) return { rows, columns, data: readFloat64(table, regions[0]) };
-  const values = zeros(regions.length * rows, columns);
-  regions.forEach((region, i) => values.data.set(readFloat64(table, region), i * rows * columns));
-  return values;
+  return engine.scope(() => {
+    const parts = regions.map((run) => engine.load(table, run, {}));
+    return engine.download(engine.join(parts, 'rows'));
+  });
 }
 
 /** Reads one column and throws at its first NaN or Infinity, if it has one. */

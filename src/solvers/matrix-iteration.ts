@@ -7,7 +7,7 @@ import type { Engine, Operand } from '../engine/engine.js';
 import { FLOAT64_PROFILE, type Profile } from '../engine/profile.js';
 import { PCAError } from '../errors.js';
 import type { Task } from '../task.js';
-import type { FitInfo, Settings } from './decompose.js';
+import type { FitInfo, Settings } from './decomposition.js';
 import type { Goal } from './goal.js';
 import { costsOf } from './plan.js';
 import { iterate } from './qr-iteration.js';

@@ -1,7 +1,10 @@
+// The accuracy promise, and the judging of error estimates against it.
+import type { Matrix } from '../dense/matrix.js';
 import type { Precision } from '../engine/choose-engine.js';
+import { PCAError } from '../errors.js';
 import type { CenteredData } from './centered-data.js';
-import { unresolved } from './eig.js';
-import { type Eigenpairs, scoreNoise } from './rounding.js';
+import type { Goal } from './goal.js';
+import { type Eigenpairs, scoreNoise, targetError } from './rounding.js';
 
 /** A variance λ errs by at most `relative`·λ + `floor`·λ₁, and its vector by (`angle`·λ + `floor`·λ₁) / gap. */
 export const PROMISE = {
@@ -55,4 +58,33 @@ export function certify(
     if (!isKept || isPinned || isBlurred) throw unresolved(data);
     return value;
   });
+}
+
+/** The wanted eigenvalues that another pass could make usefully more accurate. */
+export function findSuspects(
+  data: CenteredData,
+  goal: Goal,
+  { values, vectors, errors }: Eigenpairs,
+): number[] {
+  const allowed = allowedErrors(data, values, vectors, errors);
+  const wanted = Math.min(goal.countFrom(values) ?? values.length, goal.maxRank, vectors.rows);
+  return Array.from({ length: wanted }, (_, i) => i).filter((i) => !(errors[i] <= allowed[i]));
+}
+
+export function allowedErrors(
+  data: CenteredData,
+  values: Float64Array,
+  vectors: Matrix,
+  errors: Float64Array,
+) {
+  const target = targetError(data.engine.profile);
+  return scoreNoise(data, vectors).map((noise, i) => Math.max(noise, target * (values[i] - errors[i])));
+}
+
+export function unresolved({ engine: { profile } }: CenteredData): PCAError {
+  return new PCAError(
+    'PRECISION_LOSS',
+    `The smallest components asked for cannot be resolved in ${profile.precision}. ` +
+      "Ask for fewer, or use scale: true or precision: 'float64'.",
+  );
 }

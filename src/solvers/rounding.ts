@@ -1,9 +1,11 @@
-// Estimates of rounding error, all as shares of the total variance.
+// Estimates of rounding error. Variances are shares of the total.
+import type { Samples } from '../data/samples.js';
 import { type Matrix, rowOf } from '../dense/matrix.js';
 import { dot } from '../dense/runs.js';
-import { length, vectorOf, weightedSquares } from '../dense/vector.js';
+import { largestMagnitude, length, vectorOf, weightedSquares } from '../dense/vector.js';
 import type { Profile } from '../engine/profile.js';
 import type { CenteredData } from './centered-data.js';
+import type { Moments } from './moments.js';
 
 /** Leading eigenpairs of G, largest first. */
 export interface Eigenpairs {
@@ -58,4 +60,22 @@ export function gramErrors(data: CenteredData, largest: number, vectors: Matrix)
 /** The diagonal of G as it was summed, before the offset was taken out. */
 export function summedDiagonal({ diagonal, offset }: CenteredData): Float64Array {
   return offset ? diagonal.map((share, j) => share + offset[j] ** 2) : diagonal;
+}
+
+/** Each column's spread from the rounding of its values. Noise piles up with columns per row. */
+export function roundingOfInput(
+  { mean, spread }: Pick<Moments, 'mean' | 'spread'>,
+  { epsilon, rows, columns }: Pick<Samples, 'epsilon' | 'rows' | 'columns'>,
+): Float64Array {
+  const size = epsilon * (1 + Math.sqrt(columns / rows));
+  // A constant column holds no noise, however large it is.
+  return spread.map((value, j) => (value > 0 ? size * Math.hypot(mean[j], value) : 0));
+}
+
+/** The components whose variance is no more than the columns' own rounding, `inputNoise`, would give them. */
+export function nullsAmong(components: Matrix, variances: Float64Array, inputNoise: Float64Array): number[] {
+  const most = largestMagnitude(inputNoise);
+  const isReal = (i: number) =>
+    variances[i] > most || variances[i] > weightedSquares(rowOf(components, i), inputNoise);
+  return [...variances.keys()].filter((i) => !isReal(i));
 }

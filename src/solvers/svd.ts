@@ -4,8 +4,9 @@ import { diagonalOf } from '../dense/matrix.js';
 import { multiply } from '../dense/multiply.js';
 import { symmetricEigen } from '../dense/symmetric-eigen.js';
 import type { CenteredData } from './centered-data.js';
-import { denseGram, findSuspects, MAX_REFINEMENTS, unresolved } from './eig.js';
+import { denseGram, MAX_REFINEMENTS } from './eig.js';
 import type { Goal } from './goal.js';
+import { findSuspects, unresolved } from './promise.js';
 import { type Eigenpairs, exposures, scoreNoise } from './rounding.js';
 
 /**

@@ -5,7 +5,7 @@ import { type HostTable, type Table, wholeOf } from '../data/table.js';
 import type { DatasetLike, Vector } from '../data/types.js';
 import { onHost } from '../engine/choose-engine.js';
 import { PCAError } from '../errors.js';
-import { requireWithinLimits } from '../solvers/decompose.js';
+import { requireModelRoom } from '../solvers/refusals.js';
 import type { Task } from '../task.js';
 import { SMALLEST_CHUNK } from './accumulator.js';
 import { RowBuffer } from './row-buffer.js';
@@ -57,7 +57,7 @@ export async function repeatableSamples(
   if (rows * columns > SMALLEST_CHUNK && (rows > columns || rows > ROWS_PER_COMPONENT * wanted)) {
     return weighted({ rows, columns, epsilon, featureNames, count: rows, first, batches }, weights);
   }
-  requireWithinLimits(Math.min(rows, columns, Math.ceil(wanted)), 0, columns, 'auto');
+  requireModelRoom(Math.min(rows, columns, Math.ceil(wanted)), columns);
   const whole = new RowBuffer(columns, rows);
   for await (const chunk of batches()) whole.append(chunk);
   return samplesOf(whole.samples(featureNames).table as Table, weights);

@@ -2,16 +2,6 @@ import { type Matrix, rowOf, transpose, zeros } from '../dense/matrix.js';
 import { makeReflector, reflectRows } from '../dense/reflectors.js';
 import type { Work } from '../dense/work.js';
 
-/** The parts' rows, one under another. */
-export function stacked(...parts: Matrix[]): Matrix {
-  const result = zeros(
-    parts.reduce((rows, part) => rows + part.rows, 0),
-    parts[0].columns,
-  );
-  parts.reduce((at, { data }) => (result.data.set(data, at), at + data.length), 0);
-  return result;
-}
-
 /** A square R with RᵀR = AᵀA, from a Householder QR whose Q is never formed. */
 export function* rootOf(a: Matrix): Work<Matrix> {
   const { rows, columns } = a;

@@ -1,12 +1,12 @@
 import { readFinite } from '../data/frame.js';
 import type { Samples } from '../data/samples.js';
 import { type HostTable, wholeOf } from '../data/table.js';
-import { diagonalOf, type Matrix, rowOf, rowVector, zeros } from '../dense/matrix.js';
+import { diagonalOf, type Matrix, rowOf, rowVector, stacked, zeros } from '../dense/matrix.js';
 import { gram } from '../dense/multiply.js';
 import { shouldYield } from '../dense/pace.js';
 import { sum } from '../dense/vector.js';
 import type { Work } from '../dense/work.js';
-import { rootOf, stacked } from './root.js';
+import { rootOf } from './root.js';
 
 /** All that a fit needs to know of some rows. It is never changed once made. */
 export interface Summary {

@@ -154,3 +154,15 @@ test('a device that runs out of memory between two reads fails the fit', async (
   });
   await expectFailure(() => PCA.fit(onGpu(), { precision, onProgress }), 'BACKEND_FAILURE', /out of memory/i);
 });
+
+test.skipIf(isWebGl)('a tensor left on WebGPU is refused until its values have been fetched', async () => {
+  const x = onGpu();
+  const model = owned(await PCA.fit(rows));
+  onTestFinished(async () => void (await tf.setBackend('webgpu')));
+  await tf.setBackend('cpu');
+  await expectFailure(() => PCA.fit(x), 'BACKEND_FAILURE', /await tensor\.data/);
+  await expectFailure(() => model.transform(x), 'BACKEND_FAILURE', /await tensor\.data/);
+  await x.data();
+  expectClose(await read(model.transform(x)), model.transform(rows), 1e-5);
+  expectClose((await PCA.fit(x)).explainedVariance.slice(0, 3), truth.variances.slice(0, 3), 0, 1e-5);
+});
