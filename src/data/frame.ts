@@ -28,8 +28,12 @@ export function applyFrame(values: Float64Array, { shift, factor }: Frame): void
   }
 }
 
-export function readFloat64(table: HostTable, region: Region, frame: Frame = {}): Float64Array {
-  const values = new Float64Array(region.rows * region.columns);
+export function readFloat64(
+  table: HostTable,
+  region: Region,
+  frame: Frame = {},
+  values: Float64Array = new Float64Array(region.rows * region.columns),
+): Float64Array {
   const { shift, factor } = frameWithin(frame, region);
   table.read(region, values, shift);
   applyFrame(values, { factor });

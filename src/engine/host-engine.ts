@@ -20,6 +20,9 @@ import { FLOAT64_PROFILE } from './profile.js';
 /** Float64 arithmetic in plain JavaScript. It reads host tables only, and leaves lifetimes to the collector. */
 export class HostEngine implements Engine {
   readonly profile = FLOAT64_PROFILE;
+  /** Fresh memory costs as much as filling it, so the storage of a released block serves the next. */
+  private lastLoaded?: Matrix;
+  private spare?: Float64Array;
 
   constructor(readonly task: Task) {}
 
@@ -32,7 +35,10 @@ export class HostEngine implements Engine {
   }
 
   load(table: HostTable, region: Region, frame: Frame): Matrix {
-    return { rows: region.rows, columns: region.columns, data: readFloat64(table, region, frame) };
+    const { rows, columns } = region;
+    const storage = this.spare?.length === rows * columns ? this.spare : undefined;
+    this.spare = undefined;
+    return (this.lastLoaded = { rows, columns, data: readFloat64(table, region, frame, storage) });
   }
 
   multiply(a: Matrix, b: Matrix, transposes?: Transposes): Promise<Matrix> {
@@ -126,7 +132,11 @@ export class HostEngine implements Engine {
     return a;
   }
 
-  release(): void {}
+  release(...operands: Matrix[]): void {
+    if (!this.lastLoaded || !operands.includes(this.lastLoaded)) return;
+    this.spare = this.lastLoaded.data;
+    this.lastLoaded = undefined;
+  }
 
   close(): void {}
 }

@@ -70,7 +70,7 @@ export class Blocks {
   }
 
   /**
-   * Calls `term` on every block. Only what it returns outlives the call. `flopsInPlace` is its work on each number,
+   * Calls `term` on every block. Only what it returns, never the block itself, outlives the call. `flopsInPlace` is its work on each number,
    * given only if it copies no block.
    */
   async *map<T>(term: (block: Block) => Promise<T>, flopsInPlace?: number): AsyncGenerator<T> {
@@ -90,9 +90,13 @@ export class Blocks {
         const weights =
           side === 'columns' ? samples.rootWeights?.subarray(done, done + count) : samples.rootWeights;
         await engine.task.pause();
-        yield await engine.scope(() => {
+        yield await engine.scope(async () => {
           const load = () => this.weigh(region, engine.load(table, region, this.frame), weights);
-          return term(this.cache ? (this.cache[index] ??= this.keep(load())) : load());
+          if (this.cache) return term((this.cache[index] ??= this.keep(load())));
+          const block = load();
+          const result = await term(block);
+          engine.release(block.values);
+          return result;
         });
         done += count;
         engine.task.advance(done / samples[along]);

@@ -1,5 +1,4 @@
 // The accuracy promise as a measurement. The benchmark uses it too, so it imports nothing from Vitest.
-import { dot } from './planted.js';
 
 export interface Truth {
   /** Largest first. Those left out are 0. */
@@ -14,17 +13,27 @@ const PROMISE = {
   float64: { relative: 1e-9, floor: 1e-20 },
 };
 
+// Typed arrays and a plain loop, since a whole spectrum takes billions of steps.
+const typed = (rows: number[][]) => rows.map((row) => Float64Array.from(row));
+
+function dot(a: Float64Array, b: Float64Array) {
+  let total = 0;
+  for (let i = 0; i < a.length; i++) total += a[i] * b[i];
+  return total;
+}
+
 /** Each error as a multiple of what the accuracy promise allows. */
 export function promiseRatios(model, truth: Truth, precision = 'auto') {
   const { relative, floor } = PROMISE[precision];
   const all = Array.from({ length: model.nFeatures }, (_, i) => truth.variances[i] ?? 0);
   const over = (error: number, allowed: number) => (error === 0 ? 0 : error / allowed);
   const ratios = { variance: 0, angle: 0, orthogonality: 0 };
-  model.components.forEach((component: number[], i: number) => {
+  const [components, axes] = [typed(model.components), typed(truth.components)];
+  components.forEach((component, i) => {
     const error = Math.abs(model.explainedVariance[i] - all[i]);
     ratios.variance = Math.max(ratios.variance, over(error, relative * all[i] + floor * all[0]));
     for (let j = 0; j <= i; j++) {
-      const overlap = dot(component, model.components[j]) - (i === j ? 1 : 0);
+      const overlap = dot(component, components[j]) - (i === j ? 1 : 0);
       ratios.orthogonality = Math.max(ratios.orthogonality, Math.abs(overlap) / 1e-5);
     }
 
@@ -36,9 +45,9 @@ export function promiseRatios(model, truth: Truth, precision = 'auto') {
       Infinity,
     );
     if (gap === Infinity) return;
-    const rest = [...component];
+    const rest = component.slice();
     let squares = 0;
-    truth.components.forEach((axis, j) => {
+    axes.forEach((axis, j) => {
       const part = dot(rest, axis);
       for (let c = 0; c < rest.length; c++) rest[c] -= part * axis[c];
       if (!isTied(j)) squares += part ** 2;
