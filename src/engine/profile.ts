@@ -1,3 +1,5 @@
+import type { Side } from './engine.js';
+
 /** What planning and error estimates need to know of an engine. Speeds are rough; only their ratios matter. */
 export interface Profile {
   /** The tfjs backend's name; `'cpu'` for float64. */
@@ -27,13 +29,13 @@ export interface Profile {
 export const SUM_LENGTH = 512;
 
 /**
- * The width of the panels in which a Gram matrix is formed. Narrow ones skip more of the mirrored half, but
- * multiply less efficiently and need a transposed copy. A GPU prefers few launches.
+ * The width of the panels in which a Gram matrix is formed. Narrow ones skip more of the mirrored half, but multiply
+ * less efficiently, and panels of columns need a transposed copy. A GPU prefers few launches.
  */
-export function panelWidth({ backend }: Profile, size: number): number {
-  const [ideal, fewest] = backend === 'tensorflow' ? [240, 900] : [80, 200];
+export function panelWidth({ backend }: Profile, size: number, side: Side = 'columns'): number {
+  const [ideal, fewest] = backend === 'tensorflow' ? [240, side === 'rows' ? 280 : 900] : [80, 200];
   if (isGpu(backend) || size < fewest) return size;
-  return 16 * Math.ceil(size / Math.min(Math.round(size / ideal), 12) / 16);
+  return 16 * Math.ceil(size / Math.min(Math.max(2, Math.round(size / ideal)), 12) / 16);
 }
 
 export const FLOAT64_PROFILE: Profile = {

@@ -115,7 +115,7 @@ export class TensorEngine implements Engine {
   /** Each part is a panel of columns of the result, from its diagonal down. */
   async gramParts(a: TensorOperand, side: Side): Promise<TensorOperand[]> {
     const size = a[side];
-    const width = panelWidth(this.profile, size);
+    const width = panelWidth(this.profile, size, side);
     if (width === size) return [await this.innerProducts(a, a, side)];
     return this.scope(async () => {
       // Runs of rows are views on tfjs-node, and both CPU backends multiply fastest with an untransposed left.

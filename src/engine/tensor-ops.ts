@@ -92,7 +92,7 @@ const LONGEST_SUM = 32;
 export function columnSums(x: tf.Tensor2D, isRough = false): tf.Tensor2D {
   const [rows, columns] = x.shape;
   const backend = tf.getBackend();
-  if (isRough && backend === 'tensorflow' && columns > 1)
+  if (isRough && backend === 'tensorflow' && columns > 1 && rows > LONGEST_SUM)
     return matMul(filled(1, 2, 0.5), matMul(filled(2, rows, 1), x));
   // wasm repacks a product's right operand, which takes several times as long as adding slices of it.
   const bySlices = backend === 'wasm' && x.size > 2 ** 13;

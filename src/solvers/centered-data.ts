@@ -54,10 +54,10 @@ export class CenteredData {
     const spread = moments.spread.map((value, j) => value / (scale?.[j] ?? 1));
     this.norm = length(spread);
     const [unit] = factorsFor(Float64Array.of(this.norm));
-    // A constant column is all zeros, and a large factor could only turn them into NaN.
-    this.factor = spread.map((value, j) => (value === 0 ? 1 : unit / (scale?.[j] ?? 1)));
+    // A constant column is all zeros, and a tiny divisor could only turn them into NaN.
+    this.factor = spread.map((value, j) => (value === 0 && scale ? 1 : unit / (scale?.[j] ?? 1)));
     this.mean = moments.mean;
-    this.isMeanRough = moments.isFolded;
+    this.isMeanRough = moments.isRough;
     this.blocks = this.centeredBlocks();
     this.gain = 1 / (samples.rows * (this.norm * unit) ** 2);
     this.diagonal =
@@ -113,23 +113,32 @@ export class CenteredData {
     return { toShares, offset: this.offset };
   }
 
+  private get shift(): Float64Array {
+    const { engine, mean, moments } = this;
+    // A rough mean need only be near beside the data as a whole.
+    const spread = this.isMeanRough
+      ? new Float64Array(mean.length).fill((8 * this.norm) / Math.sqrt(mean.length))
+      : moments.spread;
+    return nearby(engine, mean, spread);
+  }
+
   private centeredBlocks(): Blocks {
-    const shift = nearby(this.engine, this.mean, this.moments.spread);
-    return new Blocks(this.engine, this.samples, frameOf(shift, this.factor), this.side);
+    return new Blocks(this.engine, this.samples, frameOf(this.shift, this.factor), this.side);
   }
 
   /** The error of a rough mean would pass for a small variance, so one more pass first takes it out. */
   private async exactBlocks(): Promise<Blocks> {
     this.moments.blocks.release();
     if (!this.isMeanRough) return this.blocks;
-    const { engine } = this;
-    const shift = nearby(engine, this.mean, this.moments.spread);
-    const { data: sums } = await engine.scope(async () => {
-      const [total] = await this.blocks.sum((block) => Promise.resolve([weightedSums(engine, block)]));
+    const { engine, shift } = this;
+    const sums = await engine.scope(async () => {
+      const blocks = new Blocks(engine, this.samples, frameOf(shift, this.factor));
+      const [total] = await blocks.sum((block) => Promise.resolve([weightedSums(engine, block)]));
       return engine.download(total);
     });
-    this.mean = shift.map((value, j) => value + sums[j] / this.length / this.factor[j]);
+    this.mean = shift.map((value, j) => value + sums.data[j] / this.samples.rows / this.factor[j]);
     this.isMeanRough = false;
+    this.blocks.release();
     return (this.blocks = this.centeredBlocks());
   }
 
@@ -222,9 +231,11 @@ export class CenteredData {
     const { engine, side } = this;
     engine.task.begin('measure', 0.6);
     this.offset = undefined;
+    this.moments.blocks.release();
     // Wide data is passed over again for its components.
     if (side === 'rows') this.blocks.keepBetweenPasses();
-    const parts = await (await this.exactBlocks()).sum(({ values }) => engine.gramParts(values, side));
+    // The error of a rough mean is lost in the rounding of G.
+    const parts = await this.blocks.sum(({ values }) => engine.gramParts(values, side));
     const gram = timesNumber(engine, engine.joinGram(parts), this.gain);
     if (side === 'rows') this.diagonal = (await engine.download(engine.diagonal(gram))).data;
     return gram;

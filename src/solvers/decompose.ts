@@ -98,8 +98,9 @@ async function centerAndScale(
     center,
     eachColumn: scale !== false,
     withScatter: isTall && route !== 'data',
+    needsOnlyTotal: !isTall,
     keepsBlocks: isTall && route === 'data',
-    foldLimit: isTall && count ? foldLimit(count, samples.columns) : 0,
+    foldLimit: foldLimit(count, samples),
   });
   const divisors = scale === true ? standardDeviations(moments, samples, ddof) : scale || undefined;
   return new CenteredData(engine, samples, moments, divisors);

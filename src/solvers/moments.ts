@@ -17,8 +17,8 @@ export interface Moments {
   readonly spread: Float64Array;
   /** Whether a few rows dwarf the rest, so that sums may have swallowed the small terms. */
   readonly isLopsided: boolean;
-  /** Whether the sums ran over uncentred rows. The mean is then good only for the leading components. */
-  readonly isFolded: boolean;
+  /** Whether the mean is good only for the leading components. */
+  readonly isRough: boolean;
   /** The rows z = (x − shift)·factor as they were summed. Their mean is `offset`, which is small but not zero. */
   readonly blocks: Blocks;
   readonly offset: Float64Array;
@@ -32,9 +32,14 @@ export interface MomentOptions {
   /** Whether each column counts, however small beside the others, as when it is to be scaled. */
   eachColumn: boolean;
   withScatter: boolean;
+  /** Whether rough spreads matter only through their sum. */
+  needsOnlyTotal?: boolean;
   /** Whether more passes over the same blocks will follow. */
   keepsBlocks?: boolean;
-  /** The largest mean, as a multiple of the spread, that may be subtracted after the sums. */
+  /**
+   * Given where only leading components are wanted, which allows quicker sums: the largest mean, as a multiple of the
+   * spread, that may be subtracted after them.
+   */
   foldLimit?: number;
 }
 
@@ -48,7 +53,8 @@ export async function measure(engine: Engine, samples: Samples, options: MomentO
   const { rows, columns } = samples;
   const guess = await firstLook(engine, samples, options.center);
   const isFloat32 = engine.profile.precision === 'float32';
-  const folds = isFloat32 && !options.eachColumn && isModest(guess, options.foldLimit);
+  const isRough = isFloat32 && !options.eachColumn && options.foldLimit !== undefined;
+  const folds = isRough && isModest(guess, options);
   let shift = folds
     ? new Float64Array(columns)
     : roughly(engine, dither(guess.center, guess.spread), guess.spread);
@@ -58,10 +64,9 @@ export async function measure(engine: Engine, samples: Samples, options: MomentO
 
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const frame = frameOf(shift, factor);
-    const isFolded = folds && options.center && !frame.shift;
     const blocks = new Blocks(engine, samples, frame);
     if (options.keepsBlocks) blocks.keepBetweenPasses();
-    const { sums, squares, scatter } = await sumPowers(engine, blocks, options.withScatter, isFolded);
+    const { sums, squares, scatter } = await sumPowers(engine, blocks, options.withScatter, isRough);
     const discard = () => {
       blocks.release();
       if (scatter) engine.release(scatter);
@@ -92,18 +97,19 @@ export async function measure(engine: Engine, samples: Samples, options: MomentO
 
     const mean = shift.map((value, j) => value + offset[j] / factor[j]);
     // A column that is scaled needs all its digits. Otherwise a few may lose some, while the whole keeps them.
-    const limit = options.eachColumn || !isFloat32 ? 0.9 : 0.995;
+    const limit = isRough ? 0.9995 : options.eachColumn || !isFloat32 ? 0.9 : 0.995;
     const isFarOff = (j: number) =>
       Math.abs(offset[j]) > limit * size[j] && size[j] / factor[j] > negligible && mean[j] !== shift[j];
     const drift = length(mean.map((value, j) => value - shift[j]));
-    if (size.some((_, j) => isFarOff(j)) || drift > 3 * length(spread)) {
+    const isEachNeeded = !(isRough && options.needsOnlyTotal);
+    if ((isEachNeeded && size.some((_, j) => isFarOff(j))) || drift > 3 * length(spread)) {
       shift = roughly(engine, mean, spread);
       discard();
       continue;
     }
     const ratio = length(spread) / length(guess.spread);
     const isLopsided = ratio > 8 || ratio < 0.5;
-    return { mean, spread, isLopsided, isFolded, blocks, offset, factor, scatter };
+    return { mean, spread, isLopsided, isRough: isRough && options.center, blocks, offset, factor, scatter };
   }
   throw new PCAError(
     'OUT_OF_RANGE',
@@ -147,11 +153,10 @@ function dither(center: Float64Array, spread: Float64Array): Float64Array {
   return center.map((value, j) => (value === 0 ? 0 : value + 0.01 * spread[j] * random()));
 }
 
-/** Whether sums over the uncentred rows lose only a few bits. */
-function isModest({ center, spread }: Guess, limit = 0): boolean {
-  return (
-    length(center) < limit * length(spread) && center.every((value, j) => Math.abs(value) <= 8 * spread[j])
-  );
+/** Whether sums over the uncentred rows lose only a few bits. A pass that forms products is too dear to risk. */
+function isModest({ center, spread }: Guess, { foldLimit = 0, withScatter }: MomentOptions): boolean {
+  const isSafe = !withScatter || center.every((value, j) => Math.abs(value) <= 24 * spread[j]);
+  return isSafe && length(center) < foldLimit * length(spread);
 }
 
 /** A guessed shift in one float32, wherever that is near enough. A second would cost another subtraction. */

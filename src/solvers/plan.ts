@@ -1,7 +1,9 @@
 // A cost model, in milliseconds, that chooses the engine and the way to the components.
+import type { Samples } from '../data/samples.js';
 import { FLOAT64_PROFILE, isGpu, panelWidth, type Profile } from '../engine/profile.js';
 import { MAX_DENSE_SIDE, MAX_GRAM_SIDE } from '../limits.js';
 import { blockLength } from './blocks.js';
+import { shortSide } from './centered-data.js';
 import { growthRate } from './chebyshev.js';
 import { krylovWidth } from './krylov.js';
 import { blockWidth } from './qr-iteration.js';
@@ -23,6 +25,7 @@ export interface Problem {
 }
 
 const CYCLES = 3;
+const LARGEST_FOLD = 2.5;
 
 /** The products that the iteration takes when variances fall as 1/i. Float64 goes on to a smaller residual. */
 function productsNeeded({ precision }: Profile, count: number, width: number): number {
@@ -46,26 +49,27 @@ function krylovSteps(profile: Profile, problem: Problem) {
   return { steps, step: productCost(profile, problem, width) + cycle };
 }
 
-/** One product of G with `width` vectors, through the data. A backend readies a block that it keeps only once. */
+/** One product of G with `width` vectors, through the data. wasm packs a block that it keeps only once. */
 function productCost(profile: Profile, problem: Problem, width: number): number {
-  const isReady = problem.isKept && profile.precision === 'float32';
-  return passCost(isReady ? { ...profile, packedPerMs: Infinity } : profile, problem, 4 * width);
+  const isReady = problem.isKept && profile.backend === 'wasm';
+  return passCost(isReady ? { ...profile, packedPerMs: Infinity } : profile, problem, 4 * width, 4);
 }
 
 function denseCost(size: number, count: number): number {
   return (size * size * (2 * size + 3 * count + 100)) / FLOAT64_PROFILE.flopsPerMs;
 }
 
-/** One pass that does `flops` and a few elementwise steps for each number. */
+/** One pass that does `flops` and an elementwise step for each number, in so many `operations` on each block. */
 export function passCost(
   profile: Profile,
   { size, length }: Pick<Problem, 'size' | 'length'>,
   flops: number,
+  operations = 10,
 ): number {
   const blocks = Math.ceil(length / blockLength(profile, size, length));
   const perNumber =
     flops / profile.flopsPerMs + 1 / profile.elementsPerMs + (flops && 1 / profile.packedPerMs);
-  return size * length * perNumber + 10 * blocks * profile.msPerOperation;
+  return size * length * perNumber + operations * blocks * profile.msPerOperation;
 }
 
 export function costsOf(profile: Profile, problem: Problem) {
@@ -109,8 +113,15 @@ export function chooseRoute(profile: Profile, problem: Problem, solver: Solver |
 
 /**
  * How large a mean, beside the spread, is worth leaving in the sums. That saves a copy of the data, but the rounding
- * of a larger one would blur the last component, if variances fall as 1/i, and call for more passes.
+ * of a larger one would blur the last component, if variances fall as 1/i, and call for more passes. Nothing
+ * where more than the leading components are wanted.
  */
-export function foldLimit(count: number, columns: number): number {
-  return count > columns / 3 ? 0 : Math.min(2.5, Math.sqrt(columns / (0.6 * count * Math.log(columns))));
+export function foldLimit(count: number | undefined, samples: Samples): number | undefined {
+  const side = shortSide(samples);
+  const size = samples[side];
+  if (count === undefined || count > size / 3) return undefined;
+  // Wide data is centred before its products are formed.
+  return side === 'rows'
+    ? LARGEST_FOLD
+    : Math.min(LARGEST_FOLD, Math.sqrt(size / (0.6 * count * Math.log(size))));
 }

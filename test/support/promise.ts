@@ -1,4 +1,5 @@
 // The accuracy promise as a measurement. The benchmark uses it too, so it imports nothing from Vitest.
+import { dot } from './planted.js';
 
 export interface Truth {
   /** Largest first. Those left out are 0. */
@@ -13,14 +14,8 @@ const PROMISE = {
   float64: { relative: 1e-9, floor: 1e-20 },
 };
 
-// Typed arrays and a plain loop, since a whole spectrum takes billions of steps.
+// Frozen rows are slow to read, and a whole spectrum takes billions of steps.
 const typed = (rows: number[][]) => rows.map((row) => Float64Array.from(row));
-
-function dot(a: Float64Array, b: Float64Array) {
-  let total = 0;
-  for (let i = 0; i < a.length; i++) total += a[i] * b[i];
-  return total;
-}
 
 /** Each error as a multiple of what the accuracy promise allows. */
 export function promiseRatios(model, truth: Truth, precision = 'auto') {

@@ -76,7 +76,11 @@ export async function runCase({ seed, type, n, d, isTensor, options }: ReturnTyp
   const x = isTensor ? tf.tensor2d(rows) : rows;
   try {
     const model = await PCA.fit(x, options);
-    return promiseRatios(model, independentPca(rows, options), options.precision);
+    const truth = independentPca(rows, options);
+    return {
+      ...promiseRatios(model, truth, options.precision),
+      ...momentRatios(model, rows, truth, options),
+    };
   } catch (error) {
     if (options.precision === 'float32' && (error as { code?: string }).code === 'PRECISION_LOSS')
       return undefined;
@@ -84,4 +88,16 @@ export async function runCase({ seed, type, n, d, isTensor, options }: ReturnTyp
   } finally {
     if (x instanceof tf.Tensor) x.dispose();
   }
+}
+
+/** The total variance is held to 1e-4 of itself, and the mean to 1e-4 of the data's spread. */
+function momentRatios({ mean, totalVariance }: PCA, rows: number[][], { variances }, { center }) {
+  const total = variances.reduce((sum: number, value: number) => sum + value, 0);
+  const errors = mean.map((value, j) =>
+    center ? rows.reduce((sum, row) => sum + (row[j] - value), 0) / rows.length : value,
+  );
+  return {
+    total: Math.abs(totalVariance - total) / (1e-4 * total) || 0,
+    mean: Math.hypot(...errors) / (1e-4 * Math.sqrt(total)) || 0,
+  };
 }
