@@ -57,7 +57,7 @@ def sklearn_features():
     import pickle
 
     from scipy.linalg import orthogonal_procrustes
-    from sklearn.decomposition import PCA
+    from sklearn.decomposition import PCA, IncrementalPCA
     from sklearn.preprocessing import StandardScaler
 
     model = PCA(k).fit(x)
@@ -71,6 +71,7 @@ def sklearn_features():
         "inverseTransform": lambda: model.inverse_transform(scores),
         "logLikelihood": lambda: model.score_samples(x),
         "kabsch": lambda: orthogonal_procrustes(x - x.mean(0), mirrored - mirrored.mean(0)),
+        "IncrementalPCA, batches of 256": lambda: IncrementalPCA(k, batch_size=256).fit(x),
         "save and load": lambda: pickle.loads(pickle.dumps(model)),
     }
     return {name: timed(call, 0.3)[0] for name, call in calls.items()}

@@ -1,5 +1,5 @@
 import * as tf from '@tensorflow/tfjs';
-import { fromJSON, kabsch, PCA, Standardizer, Whitener } from 'tfjs-pca';
+import { fromJSON, IncrementalPCA, kabsch, PCA, Standardizer, Whitener } from 'tfjs-pca';
 import { affineLayer } from 'tfjs-pca/layers';
 import { useBackend } from '../backend.js';
 import { loadData } from '../data-files.js';
@@ -40,6 +40,7 @@ for (const workload of [synthetic(500, 20, 5), synthetic(50_000, 256, 32)]) {
   const dataset = tf.data.generator(function* () {
     for (const batch of batches) yield tf.tensor2d(batch, [batch.length / columns, columns]);
   });
+  const batchesByKind = batches.map((batch) => inEachKind(batch, columns));
   const peer = { ...python('sklearn_features', workload), fit: python('sklearn_fit', workload).ms };
 
   printHeader(
@@ -63,11 +64,17 @@ for (const workload of [synthetic(500, 20, 5), synthetic(50_000, 256, 32)]) {
     for (const x of [...inputs, dataset]) cells.push(await time(() => fit(x)));
     printRow(name, peer[name], ...cells);
   }
+  const incremental = async (kind: number) => {
+    const stream = new IncrementalPCA({ nComponents: k });
+    for (const batch of batchesByKind) await stream.partialFit(batch[kind]);
+    return stream.toPCA();
+  };
   const calls: Record<string, (kind: number) => unknown> = {
     transform: (kind) => pca.transform(inputs[kind]),
     inverseTransform: (kind) => pca.inverseTransform(scores[kind]),
     logLikelihood: (kind) => pca.logLikelihood(inputs[kind]),
     kabsch: (kind) => kabsch(inputs[kind], mirrored[kind]),
+    'IncrementalPCA, batches of 256': incremental,
   };
   for (const [name, call] of Object.entries(calls)) {
     printRow(
