@@ -13,7 +13,7 @@ export interface Coordinates {
 
 export function intoCoordinates({ shift, scale, basis, units }: Coordinates, spread?: Float64Array): Stage {
   const byColumn = scale && reciprocals(scale);
-  if (!basis) return stageOf({ shift, factors: [], diagonal: byColumn ?? shift.map(() => 1) });
+  if (!basis) return stageOf({ shift, spread, factors: [], diagonal: byColumn ?? shift.map(() => 1) });
   return stageOf({
     shift,
     spread,

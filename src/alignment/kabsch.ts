@@ -1,6 +1,6 @@
 import { boolean, checkOptions, type Rules, vector } from '../data/options.js';
 import { type Samples, samplesOf, tableOf, withTable } from '../data/samples.js';
-import { isTensor, type Table } from '../data/table.js';
+import { FLOAT32_EPSILON, isTensor, type Table } from '../data/table.js';
 import type { FlatMatrix, MatrixData, Records, Rows, Vector } from '../data/types.js';
 import { multiply } from '../dense/multiply.js';
 import { sum } from '../dense/vector.js';
@@ -38,6 +38,9 @@ const RULES: Rules<KabschOptions> = {
 
 /** The largest error of an angle, in radians, that `'auto'` accepts from float32. */
 const ANGLE_ERROR = 1e-4;
+
+/** Below this share of the points' squares, the gaps' squares show float32's rounding. */
+const CLOSE_SHARE = 1e-4;
 
 /** With fewer dimensions, reading plain points costs more than multiplying them, so they stay in float64. */
 const FEWEST_BACKEND_COLUMNS = 32;
@@ -105,14 +108,18 @@ async function alignOn(
     engine.innerProducts(target, moving, 'columns'),
   );
   const motion = await engine.task.run(bestMotion(from, to, cross, options));
+  const { map, targetGain, factor, share, meanSquare } = gapTerms(from, to, motion);
   const { precision, sumError } = engine.profile;
   const isLoose = sumError / 8 > ANGLE_ERROR * motion.firmness;
-  if (isLoose && precision === 'float32' && options.precision !== 'float32') {
-    throw new PCAError('PRECISION_LOSS', 'The points fix the rotation too loosely for float32.');
+  // Float64 points that match closely deserve an RMSD with all its digits.
+  const isClose =
+    share < CLOSE_SHARE &&
+    [from, to].every(({ samples }) => samples.epsilon < FLOAT32_EPSILON && samples.table!.kind !== 'tensor');
+  if ((isLoose || isClose) && precision === 'float32' && options.precision !== 'float32') {
+    throw new PCAError('PRECISION_LOSS', 'These points need more digits than float32 has.');
   }
 
   engine.task.begin('finish', 0.9);
-  const { map, targetGain, factor, share, meanSquare } = gapTerms(from, to, motion);
   if (share * targetError(engine.profile) > sumError)
     return new Alignment({ ...motion, rmsd: Math.sqrt(meanSquare) / factor });
   const onEngine = engine.upload(map);

@@ -44,10 +44,10 @@ export interface Engine {
   absolute(a: Operand): Operand;
   transpose(a: Operand): Operand;
 
-  /** One row. Accurate however long the columns are; a rough one only as `innerProducts` is. */
-  columnSums(a: Operand, isRough?: boolean): Operand;
+  /** One row. Accurate however long the columns are. */
+  columnSums(a: Operand): Operand;
   /** `columnSums` of the squares. */
-  columnSquares(a: Operand, isRough?: boolean): Operand;
+  columnSquares(a: Operand): Operand;
   /** One column. */
   rowSums(a: Operand): Operand;
   /** One row. */

@@ -167,12 +167,12 @@ export class TensorEngine implements Engine {
     return this.compute(() => tf.transpose(a.tensor));
   }
 
-  columnSums(a: TensorOperand, isRough?: boolean): TensorOperand {
-    return this.compute(() => ops.columnSums(a.tensor, isRough));
+  columnSums(a: TensorOperand): TensorOperand {
+    return this.compute(() => ops.columnSums(a.tensor));
   }
 
-  columnSquares(a: TensorOperand, isRough?: boolean): TensorOperand {
-    return this.compute(() => ops.columnSums(tf.mul(a.tensor, a.tensor), isRough));
+  columnSquares(a: TensorOperand): TensorOperand {
+    return this.compute(() => ops.columnSums(tf.mul(a.tensor, a.tensor)));
   }
 
   rowSums(a: TensorOperand): TensorOperand {

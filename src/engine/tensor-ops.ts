@@ -13,9 +13,7 @@ export function tensorOf({ rows, columns, data }: Matrix): tf.Tensor2D {
 
 /** On WebGPU an upload allocates a buffer, which costs several launches. On WebGL a fill costs a shader. */
 function filled(rows: number, columns: number, value: number): tf.Tensor2D {
-  const backend = tf.getBackend();
-  if (backend === 'webgpu' || (backend === 'tensorflow' && rows * columns > 2 ** 14))
-    return tf.fill([rows, columns], value, 'float32');
+  if (tf.getBackend() === 'webgpu') return tf.fill([rows, columns], value, 'float32');
   return tf.tensor2d(new Float32Array(rows * columns).fill(value), [rows, columns]);
 }
 
@@ -85,17 +83,11 @@ export function runLength(count: number, least: number, most: number): number | 
 
 const LONGEST_SUM = 32;
 
-/**
- * A tree of products with ones: `tf.sum` adds in order on some backends, and transposes first on most. A rough sum
- * is only as accurate as an inner product, which on tfjs-node two rows of ones give in half the time.
- */
-export function columnSums(x: tf.Tensor2D, isRough = false): tf.Tensor2D {
+/** A tree of products with ones: `tf.sum` adds in order on some backends, and transposes first on most. */
+export function columnSums(x: tf.Tensor2D): tf.Tensor2D {
   const [rows, columns] = x.shape;
-  const backend = tf.getBackend();
-  if (isRough && backend === 'tensorflow' && columns > 1 && rows > LONGEST_SUM)
-    return matMul(filled(1, 2, 0.5), matMul(filled(2, rows, 1), x));
   // wasm repacks a product's right operand, which takes several times as long as adding slices of it.
-  const bySlices = backend === 'wasm' && x.size > 2 ** 13;
+  const bySlices = tf.getBackend() === 'wasm' && x.size > 2 ** 13;
   const longest = bySlices ? 8 : LONGEST_SUM;
   const radix = rows <= longest ? rows : (runLength(rows, longest / 4, longest) ?? longest / 2);
   const runs = tf.reshape<tf.Rank.R2>(padRows(x, radix), [radix, -1]);

@@ -72,6 +72,10 @@ export class Standardizer extends Transform {
   /** @internal */
   stages(direction: Direction): Stage[] {
     const coordinates = { shift: this.#columns.mean, scale: this.#columns.scale };
-    return [direction === 'forward' ? intoCoordinates(coordinates) : outOfCoordinates(coordinates)];
+    return [
+      direction === 'forward'
+        ? intoCoordinates(coordinates, coordinates.scale)
+        : outOfCoordinates(coordinates),
+    ];
   }
 }

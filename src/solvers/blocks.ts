@@ -42,9 +42,8 @@ export function isWorthKeeping({ table, rows, columns }: Samples, side: Side): b
 export function weightedSums(
   engine: Engine,
   { values, rootWeights }: Pick<Block, 'values' | 'rootWeights'>,
-  isRough?: boolean,
 ): Operand {
-  return engine.columnSums(rootWeights ? engine.times(values, rootWeights) : values, isRough);
+  return engine.columnSums(rootWeights ? engine.times(values, rootWeights) : values);
 }
 
 /** Passes over the data, a block at a time. Each block holds whole columns for `'rows'`, else whole rows. */

@@ -57,7 +57,7 @@ export class CenteredData {
     // A constant column is all zeros, and a tiny divisor could only turn them into NaN.
     this.factor = spread.map((value, j) => (value === 0 && scale ? 1 : unit / (scale?.[j] ?? 1)));
     this.mean = moments.mean;
-    this.isMeanRough = moments.isRough;
+    this.isMeanRough = moments.isFolded;
     this.blocks = this.centeredBlocks();
     this.gain = 1 / (samples.rows * (this.norm * unit) ** 2);
     this.diagonal =

@@ -17,8 +17,8 @@ export interface Moments {
   readonly spread: Float64Array;
   /** Whether a few rows dwarf the rest, so that sums may have swallowed the small terms. */
   readonly isLopsided: boolean;
-  /** Whether the mean is good only for the leading components. */
-  readonly isRough: boolean;
+  /** Whether the sums ran over uncentred rows. The mean is then good only for the leading components. */
+  readonly isFolded: boolean;
   /** The rows z = (x − shift)·factor as they were summed. Their mean is `offset`, which is small but not zero. */
   readonly blocks: Blocks;
   readonly offset: Float64Array;
@@ -32,14 +32,11 @@ export interface MomentOptions {
   /** Whether each column counts, however small beside the others, as when it is to be scaled. */
   eachColumn: boolean;
   withScatter: boolean;
-  /** Whether rough spreads matter only through their sum. */
+  /** Whether the spreads matter only through their sum, once the mean is folded. */
   needsOnlyTotal?: boolean;
   /** Whether more passes over the same blocks will follow. */
   keepsBlocks?: boolean;
-  /**
-   * Given where only leading components are wanted, which allows quicker sums: the largest mean, as a multiple of the
-   * spread, that may be subtracted after them.
-   */
+  /** The largest mean, as a multiple of the spread, that may be subtracted after the sums. */
   foldLimit?: number;
 }
 
@@ -53,8 +50,7 @@ export async function measure(engine: Engine, samples: Samples, options: MomentO
   const { rows, columns } = samples;
   const guess = await firstLook(engine, samples, options.center);
   const isFloat32 = engine.profile.precision === 'float32';
-  const isRough = isFloat32 && !options.eachColumn && options.foldLimit !== undefined;
-  const folds = isRough && isModest(guess, options);
+  const folds = isFloat32 && options.center && !options.eachColumn && isModest(guess, options);
   let shift = folds
     ? new Float64Array(columns)
     : roughly(engine, dither(guess.center, guess.spread), guess.spread);
@@ -64,9 +60,10 @@ export async function measure(engine: Engine, samples: Samples, options: MomentO
 
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const frame = frameOf(shift, factor);
+    const isFolded = folds && !frame.shift;
     const blocks = new Blocks(engine, samples, frame);
     if (options.keepsBlocks) blocks.keepBetweenPasses();
-    const { sums, squares, scatter } = await sumPowers(engine, blocks, options.withScatter, isRough);
+    const { sums, squares, scatter } = await sumPowers(engine, blocks, options.withScatter);
     const discard = () => {
       blocks.release();
       if (scatter) engine.release(scatter);
@@ -97,11 +94,11 @@ export async function measure(engine: Engine, samples: Samples, options: MomentO
 
     const mean = shift.map((value, j) => value + offset[j] / factor[j]);
     // A column that is scaled needs all its digits. Otherwise a few may lose some, while the whole keeps them.
-    const limit = isRough ? 0.9995 : options.eachColumn || !isFloat32 ? 0.9 : 0.995;
+    const limit = isFolded ? 0.9995 : options.eachColumn || !isFloat32 ? 0.9 : 0.995;
     const isFarOff = (j: number) =>
       Math.abs(offset[j]) > limit * size[j] && size[j] / factor[j] > negligible && mean[j] !== shift[j];
     const drift = length(mean.map((value, j) => value - shift[j]));
-    const isEachNeeded = !(isRough && options.needsOnlyTotal);
+    const isEachNeeded = !(isFolded && options.needsOnlyTotal);
     if ((isEachNeeded && size.some((_, j) => isFarOff(j))) || drift > 3 * length(spread)) {
       shift = roughly(engine, mean, spread);
       discard();
@@ -109,7 +106,7 @@ export async function measure(engine: Engine, samples: Samples, options: MomentO
     }
     const ratio = length(spread) / length(guess.spread);
     const isLopsided = ratio > 8 || ratio < 0.5;
-    return { mean, spread, isLopsided, isRough: isRough && options.center, blocks, offset, factor, scatter };
+    return { mean, spread, isLopsided, isFolded, blocks, offset, factor, scatter };
   }
   throw new PCAError(
     'OUT_OF_RANGE',
@@ -117,16 +114,16 @@ export async function measure(engine: Engine, samples: Samples, options: MomentO
   );
 }
 
-function sumPowers(engine: Engine, blocks: Blocks, withScatter: boolean, isRough: boolean) {
+function sumPowers(engine: Engine, blocks: Blocks, withScatter: boolean) {
   engine.task.begin('measure', withScatter ? 0.6 : 0.1);
   return engine.scope(async () => {
     const { columns } = blocks.samples;
     const isInPlace = withScatter && panelWidth(engine.profile, columns) === columns;
     const terms = async (block: Block) => [
-      weightedSums(engine, block, isRough),
+      weightedSums(engine, block),
       ...(withScatter
         ? await engine.gramParts(block.values, 'columns')
-        : [engine.columnSquares(block.values, isRough)]),
+        : [engine.columnSquares(block.values)]),
     ];
     const [sums, ...rest] = await blocks.sum(terms, isInPlace ? 2 * columns : undefined);
     const scatter = withScatter ? engine.joinGram(rest) : undefined;

@@ -113,13 +113,12 @@ export function chooseRoute(profile: Profile, problem: Problem, solver: Solver |
 
 /**
  * How large a mean, beside the spread, is worth leaving in the sums. That saves a copy of the data, but the rounding
- * of a larger one would blur the last component, if variances fall as 1/i, and call for more passes. Nothing
- * where more than the leading components are wanted.
+ * of a larger one would blur the last component, if variances fall as 1/i, and call for more passes.
  */
-export function foldLimit(count: number | undefined, samples: Samples): number | undefined {
+export function foldLimit(count: number | undefined, samples: Samples): number {
   const side = shortSide(samples);
   const size = samples[side];
-  if (count === undefined || count > size / 3) return undefined;
+  if (count === undefined || count > size / 3) return 0;
   // Wide data is centred before its products are formed.
   return side === 'rows'
     ? LARGEST_FOLD

@@ -1,5 +1,6 @@
 // The accuracy promise, and the judging of error estimates against it.
 import type { Matrix } from '../dense/matrix.js';
+import { sum } from '../dense/vector.js';
 import type { Precision } from '../engine/choose-engine.js';
 import { PCAError } from '../errors.js';
 import type { CenteredData } from './centered-data.js';
@@ -18,6 +19,9 @@ export const FLOAT32_ANGLE = 2e-6;
 
 /** Whitened scores have the identity as covariance to this. */
 const WHITENING_ERROR = 1e-3;
+
+/** Sums of equal terms err several times as much as others, and a variance holds the square of that. */
+const PILE_MARGIN = 16;
 
 /**
  * The variances with those that are only the solver's noise set to zero. Throws if, by the error estimates,
@@ -42,8 +46,13 @@ export function certify(
     if (!isChecked) return isNoise ? 0 : value;
     if (isNoise && value + solverError <= floor) return 0;
 
+    // Repeated rows repeat their rounding, so the noise of all the remaining directions can pile up in a few.
+    const mayBePile = sum(values.subarray(i)) <= PILE_MARGIN * (data.size - i) * noise;
+    if (mayBePile && value <= floor && !(precision === 'auto' && whiten)) return 0;
+
     // Noise adds its own variance, and correlates with the scores by chance.
-    const error = solverError + Math.min(noise, value) + 4 * Math.sqrt((value * noise) / data.length);
+    const added = mayBePile ? value : Math.min(noise, value);
+    const error = solverError + added + 4 * Math.sqrt((value * noise) / data.length);
     const gap = Math.min(i > 0 ? values[i - 1] - value : Infinity, value - (values[i + 1] ?? 0) || 0);
     const allowedTurn = promise.angle * value + floor;
     const isKept =

@@ -76,22 +76,34 @@ export function rayleighRitz(engine: Engine, basis: Operand, images: Operand, wi
   });
 }
 
+/** An eigenvalue that exceeds its cluster by a larger share would have stood out. */
+const LARGEST_HIDDEN = 1e-2;
+
 /** Each wanted value's error, and the factor by which its residual is still too large. */
 export function judge({ profile }: Engine, problem: EigenProblem, settings: IterationSettings, ritz: Ritz) {
   const tolerance =
     settings.tolerance ?? (profile.precision === 'float32' ? 3e-4 : (settings.exactTolerance ?? 1e-10));
   const values = ritz.values.slice(0, problem.count);
-  const last = ritz.values[ritz.values.length - 1];
+  const width = ritz.values.length;
+  // The last value is too low by up to its residual.
+  const edge = ritz.values[width - 1] + ritz.residualNorms[width - 1];
   const errors = new Float64Array(values.length);
   const excess = values.map((value, i) => {
     const size = Math.max(value, 0);
     const residual = ritz.residualNorms[i];
     // A value errs by the residual squared over its gap to what lies outside the block, so the tolerance is enough
-    // only where there is such a gap.
-    const gap = Math.max(value - last, 0);
-    const closeEnough = Math.max(Math.sqrt((tolerance / 30) * size * gap), (tolerance / 100) * size);
+    // only where there is such a gap. Without one, the block holds only a part of a cluster, and a slightly larger
+    // eigenvalue in the rest shows but faintly in the residual.
+    const gap = Math.max(value - edge, 0);
+    const faintness =
+      gap > tolerance * size ? 1 : Math.max(1, Math.sqrt(Math.min(problem.size, 1 / size) / width));
+    const closeEnough = Math.max(
+      Math.sqrt(((tolerance / 30) * size * gap) / faintness),
+      (tolerance * size) / Math.max(100, 10 * faintness),
+    );
     const noise = problem.noise(size, values[0]);
-    errors[i] = (residual < gap ? residual ** 2 / gap : residual) + ritz.roundingErrors[i];
+    const seen = residual < gap ? residual ** 2 / gap : residual;
+    errors[i] = Math.max(seen, Math.min(faintness * seen, LARGEST_HIDDEN * size)) + ritz.roundingErrors[i];
     const isBlurred = ritz.roundingErrors[i] > targetError(profile) * size + noise;
     const ratio = residual / (Math.min(tolerance * size, closeEnough) + noise);
     return Number.isNaN(ratio) ? Infinity : Math.max(ratio, isBlurred ? 2 : 0);

@@ -1,7 +1,7 @@
 // Only large data is iterated on directly, so the plan is overruled to send small cases that way.
 import { expect, test, vi } from 'vitest';
 import { PCA } from 'tfjs-pca';
-import { expectPromiseKept } from '../support/expectations.js';
+import { expectClose, expectPromiseKept } from '../support/expectations.js';
 import { planted, tabulate } from '../support/planted.js';
 import { count, isGpu, sweep } from '../support/run-sweep.js';
 import { sweepCase } from '../support/sweep.js';
@@ -52,3 +52,18 @@ test.each([false, true])('weights count as repeats, with scale: %s', async (scal
   const repeated = rows.flatMap((row, i) => tabulate(weights[i], () => row));
   expect(await pca.validate(repeated)).toMatchObject({ ok: true });
 });
+
+test.skipIf(isGpu).each([3e-4, 1e-3, 3e-3])(
+  'a variance %d above those of white data is found',
+  async (excess) => {
+    // Columns of a Hadamard matrix are exactly uncorrelated. The first is constant.
+    const sign = (bits: number): number => (bits === 0 ? 1 : -sign(bits & (bits - 1)));
+    const rows = tabulate(512, (i) =>
+      tabulate(512, (j) => sign(i & j) * (j === 300 ? Math.sqrt(1 + excess) : 1)),
+    );
+    for (let seed = 0; seed < 2; seed++) {
+      const pca = await PCA.fit(rows, { nComponents: 1, solver: 'qr', precision: 'float32', ddof: 0, seed });
+      expectClose(pca.explainedVariance, [1 + excess], 1e-4);
+    }
+  },
+);

@@ -1,6 +1,6 @@
 // Plain data that is large enough to be sent through a fast CPU backend. One row at a time is always float64.
 import * as tf from '@tensorflow/tfjs-core';
-import { kabsch, kabschSync, PCA } from 'tfjs-pca';
+import { chain, kabsch, kabschSync, PCA, Standardizer } from 'tfjs-pca';
 import { describe, expect, test } from 'vitest';
 import { expectClose, expectFailure, expectPromiseKept, owned } from '../support/expectations.js';
 import { noise, waves } from '../support/large-data.js';
@@ -24,6 +24,15 @@ describe.runIf(['tensorflow', 'wasm'].includes(tf.getBackend()))('on a fast back
     expect(reads.length).toBeGreaterThan(0);
     expectClose(pick(scores), pca.transform(pick(rows)), 2e-6);
     expectClose(pick(pca.inverseTransform(scores)), pca.inverseTransform(pick(scores)), 2e-6);
+  });
+
+  test('so do rows that are still far from zero after the first step of a chain', async () => {
+    const rows = rowsWith((value) => value + 1e6);
+    const first = await Standardizer.fit(rows, { center: false });
+    const both = chain(first, await PCA.fit(first.transform(rows), { ...options, whiten: true }));
+    const scores = both.transform(rows);
+    expectClose(pick(scores), both.transform(pick(rows)), 1e-5);
+    expectClose(pick(both.inverseTransform(scores)), both.inverseTransform(pick(scores)), 1e-5);
   });
 
   test.each([Float32Array, Float64Array, Int16Array])('%o gives what its rows give', async (Storage) => {
@@ -68,15 +77,18 @@ describe.runIf(['tensorflow', 'wasm'].includes(tf.getBackend()))('on a fast back
     await expectFailure(() => pca.transform(rows), code, /row 11000, column 5/);
   });
 
-  test.each([1e-3, 0.3])('points of many dimensions align as in float64, with noise of %d', async (size) => {
-    const moving = rowsWith((value, j) => value * (1 + (j % 50)) + 100);
-    const target = moving.map((row, i) =>
-      row.map((_, j) => row[d - 1 - j] + 30 * size * Math.sin(i * j + i)),
-    );
-    const [fast, exact] = [await kabsch(moving, target), kabschSync(moving, target)];
-    expectClose(fast.rotation, exact.rotation, 1e-4);
-    expectClose(fast.rmsd, exact.rmsd, 0, 1e-4);
-  });
+  test.each([1e-10, 1e-3, 0.3])(
+    'points of many dimensions align as in float64, with noise of %d',
+    async (size) => {
+      const moving = rowsWith((value, j) => value * (1 + (j % 50)) + 100);
+      const target = moving.map((row, i) =>
+        row.map((_, j) => row[d - 1 - j] + 30 * size * Math.sin(i * j + i)),
+      );
+      const [fast, exact] = [await kabsch(moving, target), kabschSync(moving, target)];
+      expectClose(fast.rotation, exact.rotation, 1e-4);
+      expectClose(fast.rmsd, exact.rmsd, 0, 1e-4);
+    },
+  );
 
   test('float64 reads a large tensor in pieces', async () => {
     const { shape, ...truth } = waves(140_000, 16, [9, 4, 1]);
