@@ -86,6 +86,12 @@ const LONGEST_SUM = 32;
 /** A tree of products with ones: `tf.sum` adds in order on some backends, and transposes first on most. */
 export function columnSums(x: tf.Tensor2D): tf.Tensor2D {
   const [rows, columns] = x.shape;
+  // libtensorflow pools faster than it multiplies by one row. Dividing by a power of two loses nothing.
+  if (tf.getBackend() === 'tensorflow' && x.size > 2 ** 18 && rows % LONGEST_SUM === 0) {
+    const runs = tf.reshape<tf.Rank.R4>(x, [-1, 1, LONGEST_SUM, columns]);
+    const means = tf.avgPool(runs, [1, LONGEST_SUM], [1, LONGEST_SUM], 'valid');
+    return tf.mul(columnSums(tf.reshape(means, [-1, columns])), LONGEST_SUM);
+  }
   // wasm repacks a product's right operand, which takes several times as long as adding slices of it.
   const bySlices = tf.getBackend() === 'wasm' && x.size > 2 ** 13;
   const longest = bySlices ? 8 : LONGEST_SUM;
