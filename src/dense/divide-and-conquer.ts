@@ -31,10 +31,29 @@ interface RankOneUpdate {
  * two halves and a term of rank one, solve the halves, and merge their eigensystems.
  */
 export function* divideAndConquer(matrix: Tridiagonal, count: number): Work<Eigensystem> {
-  const { diagonal, offDiagonal } = matrix;
-  const size = diagonal.length;
-  if (size <= LEAF_SIZE || count === 0) return yield* tridiagonalQr(matrix, count);
+  if (matrix.diagonal.length <= LEAF_SIZE || count === 0) return yield* tridiagonalQr(matrix, count);
+  return yield* merge(yield* solveHalves(matrix), count);
+}
 
+/** Stops short of the last product, which is most of the work: the vectors are `weights`·`basis`. */
+export function* divideAndWeigh(
+  matrix: Tridiagonal,
+  count: number,
+): Work<{ values: Float64Array; weights: Matrix; basis: Matrix }> {
+  const update = yield* solveHalves(matrix);
+  const { values, order, coupled, rootOf, solution } = yield* solveUpdate(update);
+  const weights = zeros(count, values.length);
+  for (let row = 0; row < count; row++) {
+    const root = rootOf[order[row]];
+    if (root < 0) rowOf(weights, row)[order[row]] = 1;
+    else writeEigenvector(solution, root, rowOf(weights, row), coupled);
+    if (shouldYield(4 * values.length)) yield;
+  }
+  return { values, weights, basis: update.vectors };
+}
+
+function* solveHalves({ diagonal, offDiagonal }: Tridiagonal): Work<RankOneUpdate> {
+  const size = diagonal.length;
   const middle = size >> 1;
   const coupling = offDiagonal[middle - 1];
   diagonal[middle - 1] -= Math.abs(coupling);
@@ -60,24 +79,32 @@ export function* divideAndConquer(matrix: Tridiagonal, count: number): Work<Eige
       if (shouldYield(size)) yield;
     }
   }
-  return yield* merge(update, middle, count);
+  return update;
 }
 
-function* merge(update: RankOneUpdate, middle: number, count: number): Work<Eigensystem> {
-  const { values, z, rho, vectors, halves } = update;
-  const size = values.length;
+/** The eigenvalues, largest first. `order` gives each one's index, and `rootOf` that index's root, or −1 if it deflated. */
+function* solveUpdate(update: RankOneUpdate) {
+  const { values, z, rho } = update;
   const coupled = yield* deflate(update);
   const solution = yield* solveSecularEquation(
     Float64Array.from(coupled.map((i) => values[i])),
     Float64Array.from(coupled.map((i) => z[i])),
     rho,
   );
-  const rootOf = new Int32Array(size).fill(-1);
+  const rootOf = new Int32Array(values.length).fill(-1);
   coupled.forEach((i, root) => {
     rootOf[i] = root;
     values[i] = solution.origins[root] + solution.offsets[root];
   });
   const order = descendingOrder(values);
+  return { values: values.map((_, i) => values[order[i]]), order, coupled, rootOf, solution };
+}
+
+function* merge(update: RankOneUpdate, count: number): Work<Eigensystem> {
+  const { vectors, halves } = update;
+  const size = vectors.rows;
+  const middle = size >> 1;
+  const { values, order, coupled, rootOf, solution } = yield* solveUpdate(update);
   const wanted = order.slice(0, count).filter((i) => rootOf[i] >= 0);
 
   // Grouping the basis by halves lets two products of half the size skip its zero blocks.
@@ -95,7 +122,7 @@ function* merge(update: RankOneUpdate, middle: number, count: number): Work<Eige
   }
   const weights = zeros(wanted.length, coupled.length);
   for (let row = 0; row < wanted.length; row++) {
-    writeEigenvector(solution, rootOf[wanted[row]], weights.data, row * coupled.length, positions);
+    writeEigenvector(solution, rootOf[wanted[row]], rowOf(weights, row), positions);
     if (shouldYield(4 * size)) yield;
   }
   const result = zeros(count, size);
@@ -116,7 +143,7 @@ function* merge(update: RankOneUpdate, middle: number, count: number): Work<Eige
     result.data.set(source, row * size);
     if (shouldYield(size)) yield;
   }
-  return { values: values.map((_, i) => values[order[i]]), vectors: result };
+  return { values, vectors: result };
 }
 
 /**

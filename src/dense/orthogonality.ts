@@ -1,7 +1,8 @@
-import { type Matrix, rowVector } from './matrix.js';
+import { type Matrix, rowOf, rowVector, selectRows } from './matrix.js';
 import { multiply } from './multiply.js';
 import { seededRandom } from './random.js';
-import { vectorOf } from './vector.js';
+import { descendingOrder } from './runs.js';
+import { largestMagnitude, vectorOf } from './vector.js';
 import { finish } from './work.js';
 
 /** Each row's sum of errors in basis·basisᵀ − I, under random weights. That tests all pairs in linear time. */
@@ -9,4 +10,16 @@ export function orthogonalityDefects(basis: Matrix): Float64Array {
   const probe = vectorOf(basis.rows, seededRandom(0)).map((value) => (value + Math.sign(value)) / 2);
   const image = finish(multiply(rowVector(probe), basis));
   return finish(multiply(image, basis, { transposeB: true })).data.map((value, i) => value - probe[i]);
+}
+
+const CHECKED_ROWS = 24;
+
+/** Many small errors add up in a row's defect, so the rows with the largest are looked at entry by entry. */
+export function isOrthonormal(basis: Matrix, tolerance: number): boolean {
+  const defects = orthogonalityDefects(basis).map(Math.abs);
+  if (largestMagnitude(defects) < tolerance) return true;
+  const worst = descendingOrder(defects).slice(0, CHECKED_ROWS);
+  const products = finish(multiply(selectRows(basis, worst), basis, { transposeB: true }));
+  worst.forEach((row, i) => (rowOf(products, i)[row] -= 1));
+  return largestMagnitude(products.data) < tolerance;
 }

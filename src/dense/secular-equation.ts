@@ -42,19 +42,18 @@ export function* solveSecularEquation(
   return solution;
 }
 
-/** Writes the unit eigenvector of a root from `start` on, with its entry i at `positions[i]`. */
+/** Writes the unit eigenvector of a root into zeros, with its entry i at `positions[i]`. */
 export function writeEigenvector(
   { poles, origins, offsets, z }: SecularSolution,
   root: number,
   target: Float64Array,
-  start: number,
   positions: number[],
 ): void {
   const size = poles.length;
   const origin = origins[root];
   const offset = offsets[root];
-  for (let i = 0; i < size; i++) target[start + positions[i]] = z[i] / (poles[i] - origin - offset);
-  scale(target, start, size, 1 / Math.sqrt(sumOfSquares(target, start, size)));
+  for (let i = 0; i < size; i++) target[positions[i]] = z[i] / (poles[i] - origin - offset);
+  scale(target, 0, target.length, 1 / Math.sqrt(sumOfSquares(target, 0, target.length)));
 }
 
 /**

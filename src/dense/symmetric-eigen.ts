@@ -4,7 +4,7 @@ import { normalize } from './normalize.js';
 import { shouldYield } from './pace.js';
 import { applyReflectors } from './reflectors.js';
 import type { Eigensystem } from './tridiagonal-qr.js';
-import { tridiagonalize } from './tridiagonalize.js';
+import { type Tridiagonal, tridiagonalize } from './tridiagonalize.js';
 import { scale } from './runs.js';
 import type { Work } from './work.js';
 
@@ -13,13 +13,15 @@ import type { Work } from './work.js';
  * the upper triangle is read.
  */
 export function* symmetricEigen(a: Matrix, count = a.rows): Work<Eigensystem> {
-  const { values, vectors, reflectors } = yield* reducedEigen(a, count);
+  const { tridiagonal, reflectors, factor } = yield* reduce(a);
+  const { values, vectors } = yield* divideAndConquer(tridiagonal, Math.min(count, a.rows));
   if (count > 0) yield* applyReflectors(vectors, reflectors, a.rows - 2, 1);
+  scale(values, 0, a.rows, 1 / factor);
   return { values, vectors };
 }
 
-/** The same, with the vectors still in the tridiagonal basis. The reflectors, last one first, take them out of it. */
-export function* reducedEigen(a: Matrix, count: number): Work<Eigensystem & { reflectors: Matrix }> {
+/** The tridiagonal form of `factor` times the matrix. The reflectors, last one first, take vectors out of its basis. */
+export function* reduce(a: Matrix): Work<{ tridiagonal: Tridiagonal; reflectors: Matrix; factor: number }> {
   const size = a.rows;
   const work = zeros(size, size);
   for (let row = 0; row < size; row++) {
@@ -27,8 +29,5 @@ export function* reducedEigen(a: Matrix, count: number): Work<Eigensystem & { re
     if (shouldYield(size)) yield;
   }
   const factor = yield* normalize(work);
-  const tridiagonal = yield* tridiagonalize(work);
-  const { values, vectors } = yield* divideAndConquer(tridiagonal, Math.min(count, size));
-  scale(values, 0, size, 1 / factor);
-  return { values, vectors, reflectors: work };
+  return { tridiagonal: yield* tridiagonalize(work), reflectors: work, factor };
 }

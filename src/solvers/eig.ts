@@ -1,4 +1,4 @@
-import { type Matrix, rowRange, selectRows } from '../dense/matrix.js';
+import { diagonalOf, type Matrix, rowRange, selectRows } from '../dense/matrix.js';
 import { vectorOf } from '../dense/vector.js';
 import { MAX_DENSE_SIDE, requireAtMost } from '../limits.js';
 import type { CenteredData } from './centered-data.js';
@@ -12,6 +12,9 @@ export const MAX_REFINEMENTS = 8;
 
 /** How many vectors are measured to learn the true size of the rounding errors. */
 const PROBE_SIZE = 32;
+
+/** Values that span no more than this need one solve, whose vectors may then be rounded to float32. */
+const NARROW_RANGE = 1e-8;
 
 /** Eigenvalues of the Gram matrix. Those that its rounding swamps are taken again from the rotated data. */
 export async function solveByEig(data: CenteredData, goal: Goal): Promise<Eigenpairs> {
@@ -58,7 +61,10 @@ async function refine(
     const start = tailStart(suspects, errors, values, allowedErrors(data, values, vectors, errors));
     const tail = rowRange(vectors, start, data.size);
     const gram = await data.rotatedGram(tail);
-    const inner = await task.run(gradedEigen(gram, profile));
+    const diagonal = diagonalOf(gram);
+    const isNarrow = Math.min(...diagonal) > NARROW_RANGE * Math.max(...diagonal);
+    const first = isNarrow ? await gramEigen(data.engine, gram, gram.rows) : undefined;
+    const inner = await task.run(gradedEigen(gram, profile, first));
     tail.data.set((await rotated(data.engine, inner.vectors, tail)).data);
     values.set(inner.values, start);
     errors.set(inner.errors, start);

@@ -1,6 +1,7 @@
 import { diagonalOf, type Matrix, rowRange } from '../dense/matrix.js';
 import { multiply } from '../dense/multiply.js';
 import { symmetricEigen } from '../dense/symmetric-eigen.js';
+import type { Eigensystem } from '../dense/tridiagonal-qr.js';
 import { largestMagnitude } from '../dense/vector.js';
 import type { Work } from '../dense/work.js';
 import type { Profile } from '../engine/profile.js';
@@ -8,10 +9,15 @@ import { EIGEN_ERROR, type Eigenpairs, exposures, targetError } from './rounding
 
 /**
  * The eigenpairs of a symmetric matrix of inner products, each of which is accurate beside its two diagonal entries.
- * One solve blurs the values far below the largest, so those are solved for again, among themselves.
+ * One solve blurs the values far below the largest, so those are solved for again, among themselves. `first` is
+ * that one solve, if it has been done.
  */
-export function* gradedEigen(gram: Matrix, profile: Profile): Work<Omit<Eigenpairs, 'iterations'>> {
-  const { values, vectors } = yield* symmetricEigen(gram);
+export function* gradedEigen(
+  gram: Matrix,
+  profile: Profile,
+  first?: Eigensystem,
+): Work<Omit<Eigenpairs, 'iterations'>> {
+  const { values, vectors } = first ?? (yield* symmetricEigen(gram));
   const blur = new Float64Array(gram.rows);
   const floor = EIGEN_ERROR ** 2 * values[0];
   for (let start = 0; ;) {
