@@ -151,6 +151,12 @@ export class CenteredData {
     return total;
   }
 
+  /** The vectors as the engine will hold them. What a pass measures is true of these, and not quite of the given ones. */
+  rounded(vectors: Matrix): Matrix {
+    if (this.engine.profile.precision === 'float64') return vectors;
+    return { ...vectors, data: new Float64Array(new Float32Array(vectors.data)) };
+  }
+
   /**
    * V·G·Vᵀ from the rotated data. Each entry is accurate beside the two vectors' own variances, where an entry
    * of G is accurate only beside its two columns'.

@@ -63,7 +63,9 @@ async function decomposeOn(
   requireModelRoom(count, samples.columns);
   const vectors = rowRange(pairs.vectors, 0, count);
   const shares =
-    data.norm === 0 ? new Float64Array(count) : certify(data, { ...pairs, vectors }, goal.maxRank, settings);
+    data.norm === 0
+      ? new Float64Array(count)
+      : certify(data, { ...pairs, vectors }, goal.maxRank, { ...settings, solver });
 
   engine.task.begin('finish', 0.9);
   const components = await componentsFrom(data, vectors, shares, settings.seed);
@@ -118,5 +120,7 @@ async function solve(
   const pairs =
     solver !== 'eig' &&
     (await solveByIteration(data, goal, solver, { random: seededRandom(seed), ...settings }));
-  return pairs ? { solver: 'qr', pairs } : { solver: 'eig', pairs: await solveByEig(data, goal) };
+  return pairs
+    ? { solver: 'qr', pairs }
+    : { solver: 'eig', pairs: await solveByEig(data, goal, settings.whiten) };
 }

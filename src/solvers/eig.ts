@@ -1,11 +1,12 @@
 import { diagonalOf, type Matrix, rowRange, selectRows } from '../dense/matrix.js';
+import { multiply } from '../dense/multiply.js';
 import { vectorOf } from '../dense/vector.js';
 import { MAX_DENSE_SIDE, requireAtMost } from '../limits.js';
 import type { CenteredData } from './centered-data.js';
 import type { Goal } from './goal.js';
 import { gradedEigen } from './graded-eigen.js';
 import { gramEigen, rotated } from './gram-eigen.js';
-import { allowedErrors, findSuspects, unresolved } from './promise.js';
+import { allowedErrors, findSuspects, survivesRounding, unresolved, wantedCount } from './promise.js';
 import { EIGEN_ERROR, type Eigenpairs, exposures, gramErrors, summedDiagonal } from './rounding.js';
 
 export const MAX_REFINEMENTS = 8;
@@ -17,16 +18,22 @@ const PROBE_SIZE = 32;
 const NARROW_RANGE = 1e-8;
 
 /** Eigenvalues of the Gram matrix. Those that its rounding swamps are taken again from the rotated data. */
-export async function solveByEig(data: CenteredData, goal: Goal): Promise<Eigenpairs> {
+export async function solveByEig(data: CenteredData, goal: Goal, whiten: boolean): Promise<Eigenpairs> {
   const gram = await denseGram(data);
   const { values, vectors } = await gramEigen(data.engine, gram, goal.count ?? data.size);
   const errors = gramErrors(data, values[0], vectors);
   const pairs = { values, vectors, errors, iterations: 0 };
-  const suspects = findSuspects(data, goal, pairs);
-  if (suspects.length === 0) return pairs;
-  if (vectors.rows === data.size) return refine(data, goal, pairs, suspects);
+  const decorrelates = whiten && data.engine.profile.precision === 'float32' && data.side === 'columns';
+  const smallest = values[wantedCount(goal, pairs) - 1];
+  const isCorrelated = decorrelates && !survivesRounding(smallest, values[0]);
+  if (findSuspects(data, goal, pairs).length === 0 && !isCorrelated) return pairs;
   // The tail takes part in the refinement, so its vectors are needed after all.
-  return solveByEig(data, { ...goal, count: undefined });
+  if (vectors.rows < data.size) return solveByEig(data, { ...goal, count: undefined }, whiten);
+
+  const suspects = findSuspects(data, goal, pairs);
+  if (!isCorrelated && data.size - suspects[0] > 4 * PROBE_SIZE && !data.moments.isLopsided)
+    errors.set(await measuredErrors(data, pairs, suspects));
+  return refine(data, goal, pairs, decorrelates, isCorrelated);
 }
 
 export async function denseGram(data: CenteredData): Promise<Matrix> {
@@ -41,37 +48,51 @@ export async function denseGram(data: CenteredData): Promise<Matrix> {
   return gram;
 }
 
-/** Each pass solves for the tail again, in a basis where it is nearly diagonal, and gains several decades. */
+/**
+ * Each pass solves for the tail again, in a basis where it is nearly diagonal, and gains several decades. Whitening
+ * magnifies a small vector's slightest lean towards a large one, so `decorrelates` takes all of them for the tail.
+ */
 async function refine(
   data: CenteredData,
   goal: Goal,
   pairs: Eigenpairs,
-  suspects: number[],
+  decorrelates: boolean,
+  isCorrelated: boolean,
 ): Promise<Eigenpairs> {
-  const { task, profile } = data.engine;
   const { values, vectors, errors } = pairs;
-  if (data.size - suspects[0] > 4 * PROBE_SIZE && !data.moments.isLopsided) {
-    errors.set(await measuredErrors(data, pairs, suspects));
-    suspects = findSuspects(data, goal, pairs);
-  }
   let iterations = 0;
-  for (; suspects.length > 0; suspects = findSuspects(data, goal, pairs)) {
+  for (;;) {
+    const suspects = findSuspects(data, goal, pairs);
+    if (suspects.length === 0 && !(isCorrelated && iterations === 0)) break;
     if (++iterations > MAX_REFINEMENTS) throw unresolved(data);
-    task.begin('solve', 0.5);
-    const start = tailStart(suspects, errors, values, allowedErrors(data, values, vectors, errors));
+    data.engine.task.begin('solve', 0.5);
+    const start = decorrelates
+      ? 0
+      : tailStart(suspects, errors, values, allowedErrors(data, values, vectors, errors));
     const tail = rowRange(vectors, start, data.size);
-    const gram = await data.rotatedGram(tail);
-    const diagonal = diagonalOf(gram);
-    const isNarrow = Math.min(...diagonal) > NARROW_RANGE * Math.max(...diagonal);
-    const first = isNarrow ? await gramEigen(data.engine, gram, gram.rows) : undefined;
-    const inner = await task.run(gradedEigen(gram, profile, first));
-    tail.data.set((await rotated(data.engine, inner.vectors, tail)).data);
-    values.set(inner.values, start);
-    errors.set(inner.errors, start);
+    const solved = await solveWithin(data, tail, !decorrelates);
+    tail.data.set(solved.vectors.data);
+    values.set(solved.values, start);
+    errors.set(solved.errors, start);
   }
   // Values on either side of a tail's start can cross by their errors.
   for (let i = 1; i < values.length; i++) values[i] = Math.min(values[i], values[i - 1]);
   return { ...pairs, iterations };
+}
+
+/** The eigenpairs within the span of some vectors. With `mayRound`, the engine helps in float32. */
+async function solveWithin(data: CenteredData, vectors: Matrix, mayRound: boolean) {
+  const { engine } = data;
+  const basis = data.rounded(vectors);
+  const gram = await data.rotatedGram(basis);
+  const diagonal = diagonalOf(gram);
+  const isNarrow = Math.min(...diagonal) > NARROW_RANGE * Math.max(...diagonal);
+  const first = mayRound && isNarrow ? await gramEigen(engine, gram, gram.rows) : undefined;
+  const inner = await engine.task.run(gradedEigen(gram, engine.profile, first));
+  const product = mayRound
+    ? rotated(engine, inner.vectors, basis)
+    : engine.task.run(multiply(inner.vectors, basis));
+  return { ...inner, vectors: await product };
 }
 
 /**

@@ -1,9 +1,9 @@
 // The accuracy promise, and the judging of error estimates against it.
 import type { Matrix } from '../dense/matrix.js';
 import { sum } from '../dense/vector.js';
-import type { Precision } from '../engine/choose-engine.js';
 import { PCAError } from '../errors.js';
 import type { CenteredData } from './centered-data.js';
+import type { Settings } from './decomposition.js';
 import type { Goal } from './goal.js';
 import { type Eigenpairs, scoreNoise, targetError } from './rounding.js';
 
@@ -16,6 +16,9 @@ export const PROMISE = {
 
 /** Float32 arithmetic can turn a unit vector by this much. */
 export const FLOAT32_ANGLE = 2e-6;
+
+/** Of that turn, up to this much goes towards any one other vector. */
+const FLOAT32_LEAN = 3e-7;
 
 /** Whitened scores have the identity as covariance to this. */
 const WHITENING_ERROR = 1e-3;
@@ -31,11 +34,13 @@ export function certify(
   data: CenteredData,
   { values, vectors, errors }: Eigenpairs,
   maxRank: number,
-  { precision, whiten, tolerance }: { precision: Precision; whiten: boolean; tolerance?: number },
+  { precision, whiten, tolerance, solver }: Settings,
 ): Float64Array {
   const promise = PROMISE[precision];
   const floor = promise.floor * values[0];
   const isChecked = data.engine.profile.precision === 'float32';
+  // The other components end with a rotation in float64.
+  const isRounded = solver === 'qr' || data.side === 'rows';
 
   return scoreNoise(data, vectors).map((noise, i) => {
     if (i >= maxRank) return 0;
@@ -63,21 +68,29 @@ export function certify(
     // Where there is no float64 to turn to, only what rounding is likely to break is refused.
     const turn = precision === 'auto' ? FLOAT32_ANGLE : FLOAT32_ANGLE / 10;
     const isPinned = i === data.size - 1 && i > 0 && turn * (values[i - 1] - value) > allowedTurn;
-    const isBlurred = precision === 'auto' && whiten && error > (WHITENING_ERROR / 2) * value;
+    const leans = isRounded && !survivesRounding(value, values[0]);
+    const isBlurred = precision === 'auto' && whiten && (leans || error > (WHITENING_ERROR / 2) * value);
     if (!isKept || isPinned || isBlurred) throw unresolved(data);
     return value;
   });
 }
 
 /** The wanted eigenvalues that another pass could make usefully more accurate. */
-export function findSuspects(
-  data: CenteredData,
-  goal: Goal,
-  { values, vectors, errors }: Eigenpairs,
-): number[] {
+export function findSuspects(data: CenteredData, goal: Goal, pairs: Eigenpairs): number[] {
+  const { values, vectors, errors } = pairs;
   const allowed = allowedErrors(data, values, vectors, errors);
-  const wanted = Math.min(goal.countFrom(values) ?? values.length, goal.maxRank, vectors.rows);
-  return Array.from({ length: wanted }, (_, i) => i).filter((i) => !(errors[i] <= allowed[i]));
+  return Array.from({ length: wantedCount(goal, pairs) }, (_, i) => i).filter(
+    (i) => !(errors[i] <= allowed[i]),
+  );
+}
+
+export function wantedCount(goal: Goal, { values, vectors }: Eigenpairs): number {
+  return Math.min(goal.countFrom(values) ?? values.length, goal.maxRank, vectors.rows);
+}
+
+/** Whether whitened scores stay uncorrelated with the first when their vector comes out of float32 products. */
+export function survivesRounding(value: number, largest: number): boolean {
+  return FLOAT32_LEAN * Math.sqrt(largest / value) <= WHITENING_ERROR;
 }
 
 export function allowedErrors(

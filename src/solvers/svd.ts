@@ -21,6 +21,7 @@ export async function solveBySvd(data: CenteredData, goal: Goal): Promise<Eigenp
 
   for (let iterations = 1; iterations <= MAX_REFINEMENTS; iterations++) {
     task.begin('solve', 0.6);
+    vectors = data.rounded(vectors);
     const gram = await data.rotatedGram(vectors);
     const squares = diagonalOf(gram);
     const { lower, dropped } = await task.run(cholesky(gram, smallestPivot));

@@ -1,8 +1,14 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { PCA } from 'tfjs-pca';
 import { describe, expect, test } from 'vitest';
-import { expectFailure, expectPromiseKept, independentPca, tensorOf } from '../support/expectations.js';
-import { planted, randomRows, SPECTRA, tabulate, toFloat32 } from '../support/planted.js';
+import {
+  expectClose,
+  expectFailure,
+  expectPromiseKept,
+  independentPca,
+  tensorOf,
+} from '../support/expectations.js';
+import { dot, planted, randomRows, SPECTRA, tabulate, toFloat32 } from '../support/planted.js';
 
 const SHAPES = [
   ['tall', 601, 47],
@@ -69,4 +75,36 @@ describe('the QR step', () => {
 test('an iteration that is given too few cycles says so', async () => {
   const options = { nComponents: 3, solver: 'qr', maxIterations: 1, precision: 'float32' } as const;
   await expectFailure(() => PCA.fit(randomRows(200, 80), options), 'NOT_CONVERGED', /maxIterations/);
+});
+
+describe('whitened scores are uncorrelated across nine decades', () => {
+  const expectWhitened = async (n: number, d: number, options) => {
+    const { rows } = planted(
+      n,
+      d,
+      tabulate(Math.min(n - 1, d), (i) => (i < 3 ? 1 : 10 ** (-7 - (2 * i) / d))),
+    );
+    const pca = await PCA.fit(rows, { whiten: true, ...options });
+    // One row at a time, which is float64.
+    const scores = rows.map((row) => pca.transform(row));
+    const columns = tabulate(pca.nComponents, (j) => scores.map((row) => row[j]));
+    for (let i = 0; i < 3; i++) {
+      const covariances = columns.map((column) => dot(columns[i], column) / (n - 1));
+      expectClose(
+        covariances,
+        tabulate(columns.length, (j) => +(i === j)),
+        1e-3,
+      );
+    }
+  };
+
+  test.each(['eig', 'svd'])('in float32, with %s', (solver) =>
+    expectWhitened(601, 47, { solver, precision: 'float32' }),
+  );
+
+  test.runIf(['tensorflow', 'wasm'].includes(tf.getBackend())).each([
+    [2000, 280, 280],
+    [2000, 280, 6],
+    [100, 4000, 99],
+  ])('by default, for %d × %d and k = %d', (n, d, nComponents) => expectWhitened(n, d, { nComponents }));
 });
