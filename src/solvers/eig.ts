@@ -6,7 +6,14 @@ import type { CenteredData } from './centered-data.js';
 import type { Goal } from './goal.js';
 import { gradedEigen } from './graded-eigen.js';
 import { gramEigen, rotated } from './gram-eigen.js';
-import { allowedErrors, findSuspects, survivesRounding, unresolved, wantedCount } from './promise.js';
+import {
+  allowedErrors,
+  findSuspects,
+  survivesRounding,
+  unresolved,
+  wantedCount,
+  WHITENING_ERROR,
+} from './promise.js';
 import { EIGEN_ERROR, type Eigenpairs, exposures, gramErrors, summedDiagonal } from './rounding.js';
 
 export const MAX_REFINEMENTS = 8;
@@ -23,17 +30,17 @@ export async function solveByEig(data: CenteredData, goal: Goal, whiten: boolean
   const { values, vectors } = await gramEigen(data.engine, gram, goal.count ?? data.size);
   const errors = gramErrors(data, values[0], vectors);
   const pairs = { values, vectors, errors, iterations: 0 };
-  const decorrelates = whiten && data.engine.profile.precision === 'float32' && data.side === 'columns';
-  const smallest = values[wantedCount(goal, pairs) - 1];
-  const isCorrelated = decorrelates && !survivesRounding(smallest, values[0]);
-  if (findSuspects(data, goal, pairs).length === 0 && !isCorrelated) return pairs;
+  const last = wantedCount(goal, pairs) - 1;
+  const isRounded = whiten && data.engine.profile.precision === 'float32' && data.side === 'columns';
+  const leans = isRounded && !survivesRounding(values[last] - errors[last], values[0]);
+  const suspects = findSuspects(data, goal, pairs);
+  if (suspects.length === 0 && !leans) return pairs;
   // The tail takes part in the refinement, so its vectors are needed after all.
   if (vectors.rows < data.size) return solveByEig(data, { ...goal, count: undefined }, whiten);
 
-  const suspects = findSuspects(data, goal, pairs);
-  if (!isCorrelated && data.size - suspects[0] > 4 * PROBE_SIZE && !data.moments.isLopsided)
+  if (!leans && data.size - suspects[0] > 4 * PROBE_SIZE && !data.moments.isLopsided)
     errors.set(await measuredErrors(data, pairs, suspects));
-  return refine(data, goal, pairs, decorrelates, isCorrelated);
+  return refine(data, goal, pairs, { whiten, leans });
 }
 
 export async function denseGram(data: CenteredData): Promise<Matrix> {
@@ -50,27 +57,24 @@ export async function denseGram(data: CenteredData): Promise<Matrix> {
 
 /**
  * Each pass solves for the tail again, in a basis where it is nearly diagonal, and gains several decades. Whitening
- * magnifies a small vector's slightest lean towards a large one, so `decorrelates` takes all of them for the tail.
+ * magnifies a small vector's slightest lean towards a large one, so where rounding `leans` too far, all are the tail.
  */
 async function refine(
   data: CenteredData,
   goal: Goal,
   pairs: Eigenpairs,
-  decorrelates: boolean,
-  isCorrelated: boolean,
+  { whiten, leans }: { whiten: boolean; leans: boolean },
 ): Promise<Eigenpairs> {
   const { values, vectors, errors } = pairs;
   let iterations = 0;
   for (;;) {
     const suspects = findSuspects(data, goal, pairs);
-    if (suspects.length === 0 && !(isCorrelated && iterations === 0)) break;
+    if (suspects.length === 0 && !(leans && iterations === 0)) break;
     if (++iterations > MAX_REFINEMENTS) throw unresolved(data);
     data.engine.task.begin('solve', 0.5);
-    const start = decorrelates
-      ? 0
-      : tailStart(suspects, errors, values, allowedErrors(data, values, vectors, errors));
+    const start = leans ? 0 : tailStart(data, pairs, suspects, whiten);
     const tail = rowRange(vectors, start, data.size);
-    const solved = await solveWithin(data, tail, !decorrelates);
+    const solved = await solveWithin(data, tail, !leans);
     tail.data.set(solved.vectors.data);
     values.set(solved.values, start);
     errors.set(solved.errors, start);
@@ -97,15 +101,19 @@ async function solveWithin(data: CenteredData, vectors: Matrix, mayRound: boolea
 
 /**
  * Where the tail must start for the vectors before it to be left alone. Each of those is coupled to a suspect
- * by about the geometric mean of their errors, which moves the suspect by that squared over the value.
+ * by about the geometric mean of their errors, which moves the suspect by that squared over the value. It also
+ * correlates their whitened scores.
  */
 function tailStart(
+  data: CenteredData,
+  { values, vectors, errors }: Eigenpairs,
   suspects: number[],
-  errors: Float64Array,
-  values: Float64Array,
-  allowed: Float64Array,
+  whiten: boolean,
 ): number {
-  const room = suspects.reduce((least, i) => Math.min(least, allowed[i] / errors[i]), Infinity);
+  const allowed = allowedErrors(data, values, vectors, errors);
+  const roomOf = (i: number) =>
+    Math.min(allowed[i], whiten ? (WHITENING_ERROR / 2) ** 2 * values[i] : Infinity) / errors[i];
+  const room = suspects.reduce((least, i) => Math.min(least, roomOf(i)), Infinity);
   let start = 0;
   for (let coupling = 0; start < suspects[0]; start++) {
     coupling += errors[start] / values[start];

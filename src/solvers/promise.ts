@@ -21,7 +21,7 @@ export const FLOAT32_ANGLE = 2e-6;
 const FLOAT32_LEAN = 3e-7;
 
 /** Whitened scores have the identity as covariance to this. */
-const WHITENING_ERROR = 1e-3;
+export const WHITENING_ERROR = 1e-3;
 
 /** Sums of equal terms err several times as much as others, and a variance holds the square of that. */
 const PILE_MARGIN = 16;
