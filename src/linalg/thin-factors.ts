@@ -81,7 +81,8 @@ function withCompressed<T>(
   const length = Math.max(table.rows, table.columns);
   requireAtMost(count, MAX_DENSE_SIDE, 'The number of vectors', 'Use svd with a smaller k.');
   requireAtMost(count * length, MAX_MODEL_SIZE, 'The size of the longer factor', 'Use svd with a smaller k.');
-  const whole = (profile: Profile) => (4 * size * size * length) / profile.flopsPerMs;
+  // Reflections run at under half the speed of a product.
+  const whole = (profile: Profile) => (10 * size * size * length) / profile.flopsPerMs;
   const compressing = (profile: Profile) =>
     chooseRoute(profile, { size, length, count }, 'auto').cost +
     3 * passCost(profile, { size, length }, 3 * count) +
