@@ -1,6 +1,6 @@
 // Large plain data, sent through a fast CPU backend a block of rows at a time.
 import * as tf from '@tensorflow/tfjs-core';
-import { type Floats, type HostTable, storageName } from '../data/table.js';
+import { float32Storage, type Floats, type HostTable } from '../data/table.js';
 import type { Matrix } from '../dense/matrix.js';
 import { largestMagnitude } from '../dense/vector.js';
 import { hasFastCpuBackend, valuesOf } from '../engine/device.js';
@@ -72,10 +72,6 @@ export function mapViaBackend(
     write(offset ? addRepeated(new Float64Array(values), offset) : values, row);
   }
   return true;
-}
-
-function float32Storage({ data }: HostTable): Float32Array | undefined {
-  return data && storageName(data) === 'Float32Array' ? (data as Float32Array) : undefined;
 }
 
 /** Whether no column, going in or coming out, is on a scale at which float32 loses digits. */

@@ -69,6 +69,11 @@ export function storageName(array: ArrayBufferView): string {
   return (array as NumericArray)[Symbol.toStringTag];
 }
 
+/** A flat table's own storage, if a backend can take that as it is. */
+export function float32Storage({ data }: HostTable): Float32Array | undefined {
+  return data && storageName(data) === 'Float32Array' ? (data as Float32Array) : undefined;
+}
+
 export function epsilonOf(vector: readonly unknown[] | NumericArray): number {
   if (Array.isArray(vector)) return Number.EPSILON;
   const name = storageName(vector as NumericArray);

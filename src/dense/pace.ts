@@ -1,5 +1,5 @@
 /** About a millisecond of plain loops. */
-export const ENTRIES_PER_YIELD = 1 << 19;
+const ENTRIES_PER_YIELD = 1 << 19;
 
 let entriesSinceYield = 0;
 

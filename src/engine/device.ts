@@ -18,7 +18,7 @@ interface GpuBackend {
 }
 
 /** WebGPU dispatches at most 65,535 workgroups along an axis, and its transpose covers 16 rows with each. */
-export const WEBGPU_MAX_SIDE = 65_535 * 16;
+const WEBGPU_MAX_SIDE = 65_535 * 16;
 
 /** Starts the best registered backend if none is running. Resolves to false if there is none to start. */
 export async function startBackend(): Promise<boolean> {
@@ -64,7 +64,7 @@ export function integersTooLarge(): PCAError {
 }
 
 /** The most numbers that one tensor can hold on the active backend. tfjs checks none of these. */
-export function maxTensorSize(): number {
+function maxTensorSize(): number {
   const { gpgpu, device } = activeBackend();
   if (device) return Math.min(device.limits.maxStorageBufferBindingSize, device.limits.maxBufferSize) / 4;
   if (gpgpu) return tf.env().getNumber('WEBGL_MAX_TEXTURE_SIZE') ** 2;

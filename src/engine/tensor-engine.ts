@@ -1,6 +1,6 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { type Frame, frameWithin, readFloat32 } from '../data/frame.js';
-import { type Region, storageName, type Table, wholeOf } from '../data/table.js';
+import { float32Storage, type Region, type Table, wholeOf } from '../data/table.js';
 import { type Matrix, rowVector } from '../dense/matrix.js';
 import { PCAError } from '../errors.js';
 import type { Task } from '../task.js';
@@ -56,12 +56,11 @@ export class TensorEngine implements Engine {
     return this.compute(() => {
       let raw: tf.Tensor2D;
       if (table.kind === 'tensor') raw = ops.slice(table.tensor, region);
-      else if (table.data && storageName(table.data) === 'Float32Array' && columns === table.columns) {
-        raw = tf.tensor2d(table.data.subarray(row * columns, (row + rows) * columns) as Float32Array, [
-          rows,
-          columns,
-        ]);
-      } else return tf.tensor2d(readFloat32(table, region, frame), [rows, columns]);
+      else {
+        const storage = columns === table.columns && float32Storage(table);
+        if (!storage) return tf.tensor2d(readFloat32(table, region, frame), [rows, columns]);
+        raw = tf.tensor2d(storage.subarray(row * columns, (row + rows) * columns), [rows, columns]);
+      }
       const { shift, factor } = frameWithin(frame, region);
       const shifted = ops.subtractShift(raw, shift && ops.splitShift(shift));
       return factor ? tf.mul(shifted, ops.tensorOf(rowVector(factor))) : shifted;

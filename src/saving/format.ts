@@ -8,7 +8,7 @@ import { MAX_MODEL_SIZE, MAX_SAVED_SIZE, requireAtMost } from '../limits.js';
 const FORMAT = 'tfjs-pca';
 
 /** Raised, with a migration and a fixture, whenever an older release could no longer read what is written. */
-export const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 1;
 
 /** What `toJSON` gives: plain JSON data. */
 export interface SavedModel {

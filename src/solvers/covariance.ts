@@ -1,7 +1,7 @@
 // Principal components from second moments alone: a matrix that the user gave, or the summary of a stream.
-import { diagonalOf, type Matrix, rowOf, rowRange, scaled, selectRows } from '../dense/matrix.js';
+import { diagonalOf, type Matrix, rowRange, scaled, selectRows } from '../dense/matrix.js';
 import { symmetricEigen } from '../dense/symmetric-eigen.js';
-import { length, sum, weightedSquares } from '../dense/vector.js';
+import { length, sum } from '../dense/vector.js';
 import { FLOAT64_PROFILE } from '../engine/profile.js';
 import { PCAError } from '../errors.js';
 import type { Task } from '../task.js';
@@ -12,7 +12,7 @@ import { gradedEigen } from './graded-eigen.js';
 import { FIRST_TRY } from './leading.js';
 import { leadingOfMatrix, type MatrixProblem, nextTry } from './matrix-iteration.js';
 import { requireRepresentable } from './refusals.js';
-import { EIGEN_ERROR, exposures, targetError } from './rounding.js';
+import { EIGEN_ERROR, exposures, nullsAmong, targetError } from './rounding.js';
 
 export interface Covariance {
   readonly matrix: Matrix;
@@ -72,7 +72,8 @@ export async function decomposeCovariance(
   // A small column's true variance can lie below a larger column's noise.
   const order = [...found.keys()].sort((a, b) => found[b] - found[a]);
   const shares = Float64Array.from(order, (i) => found[i]);
-  const isNull = order.map((i) => !(found[i] > weightedSquares(rowOf(vectors, i), inputNoise)));
+  const nulls = new Set(nullsAmong(vectors, found, inputNoise));
+  const isNull = order.map((i) => nulls.has(i));
   const count = goal.countFrom(shares) ?? maxComponents;
   const discarded = sum(shares.filter((_, i) => i >= count && !isNull[i]));
   const unseen = vectors.rows < gram.rows ? 1 - sum(shares) : 0;

@@ -5,6 +5,7 @@ import type { Engine } from '../engine/engine.js';
 import { filter, growthRate } from './chebyshev.js';
 import { QR_STEPS } from './orthonormalize.js';
 import {
+  edgeOf,
   type EigenProblem,
   type IterationResult,
   type IterationSettings,
@@ -52,12 +53,10 @@ export function iterate(
       const verdict = judge(engine, problem, settings, ritz);
       const { values, excess, converged } = verdict;
 
-      // The last Ritz value is too low by about its residual. The filter must still separate something when the
-      // block lies wholly within a cluster.
-      const edge = ritz.values.at(-1)! + ritz.residualNorms.at(-1)!;
+      // The filter must still separate something when the block lies wholly within a cluster.
       const lowest = Math.max(values[count - 1], problem.noise(0, values[0]));
       const cutoff = Math.max(
-        Math.min(edge, (ritz.values.at(-1)! + lowest) / 2, 0.98 * lowest),
+        Math.min(edgeOf(ritz), (ritz.values.at(-1)! + lowest) / 2, 0.98 * lowest),
         lowest * 1e-4,
       );
       const needed = excess.reduce((most, ratio, i) => {
@@ -76,10 +75,7 @@ export function iterate(
       // Early Ritz values are too low, and a high degree would magnify what lies above the cutoff out of bounds.
       const safe = isFresh ? 3 : Math.min(MAX_DEGREE, 3 * degree + 1);
       // When products dominate, stopping as soon as possible matters more than saving cycles.
-      degree = Math.max(
-        1,
-        Math.min(safe, Math.ceil((1.1 * needed) / Math.max(1, Math.min(2, problem.applyCost)))),
-      );
+      degree = Math.min(safe, Math.ceil((1.1 * needed) / Math.max(1, Math.min(2, problem.applyCost))));
       basis = await filter(engine, apply, ritz, cutoff, degree);
       engine.release(ritz.vectors, ritz.residuals);
       // No filter of modest degree can split a cluster that is wider than the block.

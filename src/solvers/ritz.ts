@@ -76,6 +76,11 @@ export function rayleighRitz(engine: Engine, basis: Operand, images: Operand, wi
   });
 }
 
+/** Where the spectrum outside the block starts. The last value is too low by up to its residual. */
+export function edgeOf({ values, residualNorms }: Ritz): number {
+  return values.at(-1)! + residualNorms.at(-1)!;
+}
+
 /** An eigenvalue that exceeds its cluster by a larger share would have stood out. */
 const LARGEST_HIDDEN = 1e-2;
 
@@ -85,8 +90,7 @@ export function judge({ profile }: Engine, problem: EigenProblem, settings: Iter
     settings.tolerance ?? (profile.precision === 'float32' ? 3e-4 : (settings.exactTolerance ?? 1e-10));
   const values = ritz.values.slice(0, problem.count);
   const width = ritz.values.length;
-  // The last value is too low by up to its residual.
-  const edge = ritz.values[width - 1] + ritz.residualNorms[width - 1];
+  const edge = edgeOf(ritz);
   const errors = new Float64Array(values.length);
   const excess = values.map((value, i) => {
     const size = Math.max(value, 0);
