@@ -26,6 +26,7 @@ test('seeded cases keep the promise without a Gram matrix', { timeout: 0 }, () =
   ),
 );
 
+// A GPU keeps to the filter, which has no restarts.
 test.skipIf(isGpu).each(['float32', 'float64'] as const)(
   'a slow spectrum converges in %s, through restarts',
   async (precision) => {
@@ -53,7 +54,7 @@ test.each([false, true])('weights count as repeats, with scale: %s', async (scal
   expect(await pca.validate(repeated)).toMatchObject({ ok: true });
 });
 
-test.skipIf(isGpu).each([3e-4, 1e-3, 3e-3])(
+test.skipIf(isGpu && !import.meta.env.VITE_LONG_TESTS).each([3e-4, 1e-3, 3e-3])(
   'a variance %d above those of white data is found',
   async (excess) => {
     // Columns of a Hadamard matrix are exactly uncorrelated. The first is constant.

@@ -207,18 +207,15 @@ test('large int32 values keep their digits in a tensor that would stay on its de
   else expectClose(await read(pca.transform(x)), pca.transform(await x.array()), 1e-4);
 });
 
-test.skipIf(isGpu).each([0.9, 0.7])(
-  'long runs of the value %d, beside a modest mean, keep the promise',
-  async (value) => {
-    const [n, d] = [20_000, 16];
-    const data = new Float32Array(n * d).map((_, at) => (Math.floor(at / d) % 100 < 84 ? value : value / 10));
-    const pca = await PCA.fit({ data, shape: [n, d] }, { nComponents: 1, ddof: 0, precision: 'float32' });
-    const variance = d * 0.84 * 0.16 * (data[0] - data[n * d - 1]) ** 2;
-    expectClose([pca.explainedVariance, pca.totalVariance], [variance, variance], 0, 1e-4);
-  },
-);
+test.each([0.9, 0.7])('long runs of the value %d, beside a modest mean, keep the promise', async (value) => {
+  const [n, d] = [20_000, 16];
+  const data = new Float32Array(n * d).map((_, at) => (Math.floor(at / d) % 100 < 84 ? value : value / 10));
+  const pca = await PCA.fit({ data, shape: [n, d] }, { nComponents: 1, ddof: 0, precision: 'float32' });
+  const variance = d * 0.84 * 0.16 * (data[0] - data[n * d - 1]) ** 2;
+  expectClose([pca.explainedVariance, pca.totalVariance], [variance, variance], 0, 1e-4);
+});
 
-test.skipIf(isGpu)('repeated rows leave no spurious direction to whiten', async () => {
+test('repeated rows leave no spurious direction to whiten', async () => {
   for (let seed = 0; seed < 3; seed++) {
     const distinct = mapValues(randomRows(3, 1000, seed), (value) => Math.round(40 * value));
     const rows = tabulate(300, (i) => distinct[Math.floor(i / 100)]);
