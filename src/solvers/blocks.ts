@@ -2,7 +2,7 @@ import type { Frame } from '../data/frame.js';
 import type { Samples } from '../data/samples.js';
 import { type Region, wholeOf } from '../data/table.js';
 import { type Engine, type Operand, type Side, uploadColumn } from '../engine/engine.js';
-import { type Profile, SUM_LENGTH } from '../engine/profile.js';
+import { isGpu, type Profile, SUM_LENGTH } from '../engine/profile.js';
 
 /** A piece of the data on the engine: shifted, scaled, and each row times the root of its weight. */
 export interface Block {
@@ -21,11 +21,10 @@ const LONGEST_BLOCK_MS = 40;
 
 /** The rows, or columns, in one block of data whose other side is `size`. */
 export function blockLength(profile: Profile, size: number, length: number, isKept = false): number {
-  // A twelfth of the data keeps the working memory to a small share of it. Wide data is kept whole anyway.
-  const numbers = Math.min(
-    profile.blockSize,
-    Math.max(profile.blockSize / 4, (size * length) / (isKept ? 4 : 12)),
-  );
+  // A twelfth of the data keeps the working memory to a small share of it. Wide data is kept whole anyway,
+  // but a GPU also holds on to a spare of every shape that a block passes through.
+  const parts = isKept && !isGpu(profile.backend) ? 4 : 12;
+  const numbers = Math.min(profile.blockSize, Math.max(profile.blockSize / 4, (size * length) / parts));
   const efficient = Math.min(SUM_LENGTH, Math.min(2 ** 22, profile.maxSize / 2) / size);
   const most = Math.min(Math.max(numbers / size, efficient, 1), profile.blockLength);
   if (length <= most) return length;
