@@ -10,8 +10,10 @@ import {
   requireTensorRoom,
 } from '../engine/device.js';
 import {
+  hasFusedBias,
   matMul,
   matMulWithBias,
+  mostRowsPerProduct,
   type SplitShift,
   splitShift,
   subtractShift,
@@ -33,9 +35,6 @@ export interface StageTensors {
 
 /** How much larger than its spread a row may be when it is multiplied before it is centred. */
 const LARGEST_FOLDED_SHIFT = 4;
-
-/** WebGPU cannot dispatch a product, or a transpose, of many more rows. */
-const MOST_WEBGPU_ROWS = 2 ** 19;
 
 /** Whether multiplying first and subtracting a bias afterwards magnifies no output's rounding beyond `limit`. */
 export function canFoldShift({ shift, spread, factors, diagonal }: Stage, limit: number): boolean {
@@ -91,9 +90,9 @@ export function fastStageTensors(stage: Stage): StageTensors {
   let { factors } = tensors;
   if (diagonal) return tensors;
   if (isCheaperAsOne(stage)) factors = [matMul(factors[0], factors[1])];
-  // tfjs-node has no fused bias, and adding one to a wide result costs as much as the product.
+  // Adding a bias to a wide result in a pass of its own costs as much as the product.
   const last = factors[factors.length - 1];
-  if (offset && tf.getBackend() === 'tensorflow' && stage.outputs > 2 * last.shape[0]) {
+  if (offset && !hasFusedBias() && stage.outputs > 2 * last.shape[0]) {
     return {
       shift: tensors.shift,
       factors: factors.slice(0, -1),
@@ -170,7 +169,7 @@ export function mapLastAxis(
   if (count === 0) return tf.zeros(shape);
   requireTensorRoom(count, Math.max(inputs, outputs));
   const rows = x.rank === 2 ? (x as tf.Tensor2D) : tf.reshape<tf.Rank.R2>(x, [count, inputs]);
-  const step = tf.getBackend() === 'webgpu' ? MOST_WEBGPU_ROWS : count;
+  const step = Math.min(count, mostRowsPerProduct());
   const parts = [];
   for (let row = 0; row < count; row += step) {
     parts.push(

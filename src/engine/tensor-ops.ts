@@ -40,6 +40,16 @@ export function matMulWithBias(a: tf.Tensor2D, b: tf.Tensor2D, bias: tf.Tensor1D
   return tf.fused.matMul({ a, b, bias }) as tf.Tensor2D;
 }
 
+/** Whether {@link matMulWithBias} adds the bias as it multiplies. tfjs-node takes a second pass. */
+export function hasFusedBias(): boolean {
+  return tf.getBackend() !== 'tensorflow';
+}
+
+/** WebGPU cannot dispatch a product, or a transpose, of many more rows than this. */
+export function mostRowsPerProduct(): number {
+  return tf.getBackend() === 'webgpu' ? 2 ** 19 : Infinity;
+}
+
 /**
  * WebGL stores 2 × 2 blocks, and a product over an odd length sums their padding too. A broadcast `sub` or `add`
  * leaves numbers there. Division is the one exact op that clears them.
