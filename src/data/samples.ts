@@ -90,6 +90,12 @@ export function weighted(samples: Samples, weights?: Vector): Samples {
   return { ...samples, count, rootWeights: checked.map((weight) => Math.sqrt((weight / count) * rows)) };
 }
 
+/**
+ * The share of ddof by which the count must exceed it. Weights that are meant to sum to ddof miss it by their rounding,
+ * which nears this in a long float32 sum, and the variances would be divided by that rounding.
+ */
+const DDOF_MARGIN = 1e-4;
+
 /** Refuses samples from which no variance can be estimated. */
 export function requireEnough(
   { rows, columns, count }: Pick<Samples, 'rows' | 'columns' | 'count'>,
@@ -101,11 +107,12 @@ export function requireEnough(
       `A fit needs a shape of at least [2, 1], that is 2 rows and 1 column, but got [${rows}, ${columns}].`,
     );
   }
-  if (count <= ddof) {
+  if (count - ddof <= DDOF_MARGIN * ddof) {
     const advice = count > 0 ? 'Pass ddof: 0.' : 'Give some row a weight above 0.';
+    const margin = count > ddof ? ` by more than ${100 * DDOF_MARGIN}%, since less may be only rounding` : '';
     throw new PCAError(
       'INVALID_OPTION',
-      `The rows count for ${count} in all, which must exceed ddof (${ddof}). ${advice}`,
+      `The rows count for ${count} in all, which must exceed ddof (${ddof})${margin}. ${advice}`,
     );
   }
 }
