@@ -43,7 +43,7 @@ export class Accumulator {
 
   /** The sum of the weights so far. */
   get count(): number {
-    return (this.summary?.count ?? 0) + (this.buffer.rows > 0 ? this.buffer.samples().count : 0);
+    return (this.summary?.count ?? 0) + this.buffer.count;
   }
 
   /** All the rows so far, while none has been summarized. */
@@ -83,11 +83,14 @@ export class Accumulator {
     return this.summary;
   }
 
-  /** The summary of all rows so far, at once. Waiting rows are summarized in float64, and stay waiting. */
+  /** `flush` at once, and so in float64. The rows stop waiting, so that no later call summarizes them again. */
   snapshot(): Summary | undefined {
-    if (this.buffer.rows === 0) return this.summary;
-    const waiting = finish(summarizeOnHost(this.buffer.samples(), this.settings));
-    return finish(merged(this.summary, waiting));
+    if (this.buffer.rows > 0) {
+      const waiting = finish(summarizeOnHost(this.buffer.samples(), this.settings));
+      this.summary = finish(mergedWithinRange(this.summary, waiting));
+      this.buffer.clear();
+    }
+    return this.summary;
   }
 
   private async including(samples: Samples, task: Task): Promise<Summary> {

@@ -13,9 +13,12 @@ const LARGEST_VALUE = 1e140;
 /** Gathers small batches into one table, since work on a backend pays only for many rows at once. */
 export class RowBuffer {
   rows = 0;
+  /** The sum of the rows' weights. */
+  count = 0;
   private epsilon = 0;
   private values: Float32Array | Float64Array = new Float32Array(0);
-  private weights?: Float64Array;
+  /** One for each row, or none while no row has been given a weight. */
+  private weights: number[] = [];
 
   constructor(
     readonly columns: number,
@@ -44,7 +47,14 @@ export class RowBuffer {
         this.values.set(data, (this.rows + row) * columns);
       }
     }
-    if (weights) (this.weights ??= new Float64Array(this.capacity).fill(1)).set(weights, this.rows);
+    if (weights || this.weights.length > 0) {
+      while (this.weights.length < this.rows) this.weights.push(1);
+      for (let i = 0; i < table.rows; i++) {
+        const weight = weights ? weights[i] : 1;
+        this.weights.push(weight);
+        this.count += weight;
+      }
+    } else this.count = rows;
     this.rows = rows;
     this.epsilon = Math.max(this.epsilon, table.epsilon);
   }
@@ -53,12 +63,13 @@ export class RowBuffer {
   samples(featureNames?: readonly string[]): Samples {
     const { rows, columns, epsilon } = this;
     const table = flatTable(this.values.subarray(0, rows * columns), [rows, columns]);
-    return samplesOf({ ...table, epsilon, featureNames }, this.weights?.subarray(0, rows));
+    return samplesOf({ ...table, epsilon, featureNames }, this.weights.length > 0 ? this.weights : undefined);
   }
 
   clear(): void {
     this.rows = 0;
-    this.weights = undefined;
+    this.count = 0;
+    this.weights = [];
   }
 
   /** Float32 storage halves the memory and goes to a backend as it is, so it stays while it is exact. */
