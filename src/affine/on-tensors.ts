@@ -21,11 +21,20 @@ import {
 } from '../engine/tensor-ops.js';
 import { PCAError } from '../errors.js';
 import { applyStages } from './on-host.js';
+import {
+  plainProductMargin,
+  type SplitFactor,
+  splitFactor,
+  splitProduct,
+  tensorsOfSplit,
+} from './split-product.js';
 import { isCheaperAsOne, type Stage } from './stage.js';
 
 /** A stage's parameters on the backend. */
 export interface StageTensors {
   readonly shift?: SplitShift;
+  /** Stands for the shift and the first factor, where a plain float32 product would spoil the whitening. */
+  readonly split?: SplitFactor;
   readonly factors: readonly tf.Tensor2D[];
   readonly diagonal?: tf.Tensor2D;
   readonly offset?: tf.Tensor1D;
@@ -81,10 +90,16 @@ export function stageTensors(stage: Stage): StageTensors {
   };
 }
 
-/** Like {@link stageTensors}, rearranged to take the fewest passes over the rows. */
+/** Like {@link stageTensors}, rearranged to take the fewest passes over the rows that keep the result accurate. */
 export function fastStageTensors(stage: Stage): StageTensors {
+  const margin = plainProductMargin(stage);
+  if (margin < 1) {
+    requireFloat32Parameters(stage);
+    return { split: splitFactor(stage), factors: stage.factors.slice(1).map(factorTensor) };
+  }
   // With a diagonal, folding saves no pass.
-  const folds = !stage.diagonal && canFoldShift(stage, LARGEST_FOLDED_SHIFT);
+  const folds =
+    !stage.diagonal && margin >= LARGEST_FOLDED_SHIFT && canFoldShift(stage, LARGEST_FOLDED_SHIFT);
   const tensors = stageTensors(folds ? foldShift(stage) : stage);
   const { diagonal, offset } = tensors;
   let { factors } = tensors;
@@ -102,8 +117,16 @@ export function fastStageTensors(stage: Stage): StageTensors {
   return { ...tensors, factors };
 }
 
-export function tensorsIn({ shift, factors, diagonal, offset, extendedFactor }: StageTensors): tf.Tensor[] {
-  return [...(shift?.parts ?? []), ...factors, diagonal, offset, extendedFactor].filter((tensor) => !!tensor);
+export function tensorsIn({
+  shift,
+  split,
+  factors,
+  diagonal,
+  offset,
+  extendedFactor,
+}: StageTensors): tf.Tensor[] {
+  const first = split ? tensorsOfSplit(split) : (shift?.parts ?? []);
+  return [...first, ...factors, diagonal, offset, extendedFactor].filter((tensor) => !!tensor);
 }
 
 function requireFloat32Range(data: Float64Array, smallest: number): void {
@@ -116,7 +139,8 @@ function requireFloat32Range(data: Float64Array, smallest: number): void {
 }
 
 export function applyStageTensors(x: tf.Tensor2D, stage: StageTensors): tf.Tensor2D {
-  const { shift, factors, diagonal, offset, extendedFactor } = stage;
+  const { shift, split, factors, diagonal, offset, extendedFactor } = stage;
+  if (split) return factors.reduce((y, factor) => linear(y, factor), splitLinear(x, split));
   const centered = subtractShift(x, shift);
   let y = centered;
   factors.forEach((factor, i) => (y = linear(y, factor, i === factors.length - 1 ? offset : undefined)));
@@ -144,6 +168,17 @@ function linear(x: tf.Tensor2D, weights: tf.Tensor2D, bias?: tf.Tensor1D): tf.Te
   });
   const y = learns ? product(x, weights) : product(x);
   return bias ? tf.add(y, bias) : y;
+}
+
+/** The split product, with the gradient of the plain product that it stands for. */
+function splitLinear(x: tf.Tensor2D, split: SplitFactor): tf.Tensor2D {
+  if (!tf.engine().isTapeOn()) return splitProduct(x, split);
+  return tf.customGrad((_, save) => {
+    (save as tf.GradSaveFunc)([split.remainders[0], split.balance]);
+    const gradFunc = (dy: tf.Tensor2D, [weights, balance]: tf.Tensor[]) =>
+      tf.mul(linear(dy, tf.transpose(weights as tf.Tensor2D)), balance);
+    return { value: splitProduct(x, split), gradFunc };
+  })(x);
 }
 
 /** Runs ops on x inside `tf.tidy`, unless the device would spoil the result without saying so. */

@@ -17,6 +17,7 @@ import {
   tensorsIn,
 } from './on-tensors.js';
 import { applyToSample } from './on-sample.js';
+import { needsSplitProduct, withScalingMerged } from './split-product.js';
 import type { Stage } from './stage.js';
 import { divide, isBackendFaster, mapViaBackend } from './via-backend.js';
 
@@ -83,7 +84,7 @@ export class RowMap {
     this.dispose();
     let stages: StageTensors[] = [];
     tf.tidy(() => {
-      stages = this.stages.map(fastStageTensors);
+      stages = withScalingMerged(this.stages).map(fastStageTensors);
       stages.flatMap(tensorsIn).forEach(tf.keep);
     });
     this.cache = { backend, stages };
@@ -143,6 +144,7 @@ export class RowMap {
   ): boolean {
     const { squares, isFloat32 } = this.options;
     if (!isFloat32 || !isBackendFaster(this.stages, table.rows)) return false;
+    if (this.stages.some(needsSplitProduct)) return false;
     const division = divide(this.stages, table);
     // A map of its own, so that plain data leaves no tensor behind.
     const middle = new RowMap(division.middle, { squares });

@@ -16,6 +16,8 @@ export interface Stage {
   readonly offset?: Float64Array;
   /** Each input's typical distance from the shift, where known. It tells whether the shift may be folded in. */
   readonly spread?: Float64Array;
+  /** Whether the first factor gives scores of unit spread, which must stay uncorrelated in float32 too. */
+  readonly whitens?: boolean;
 }
 
 type Terms = Omit<Stage, 'inputs' | 'outputs'>;

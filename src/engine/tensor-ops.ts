@@ -141,11 +141,19 @@ export function splitShift(shift: Float64Array): SplitShift {
 /** x − shift in float32, with an error that is small beside the difference itself. */
 export function subtractShift(x: tf.Tensor2D, shift?: SplitShift): tf.Tensor2D {
   if (x.dtype === 'float32') return shift?.parts.reduce((rest, part) => tf.sub(rest, part), x) ?? x;
-  if (shift?.isLarge && isGpu(tf.getBackend())) throw integersTooLarge();
-  const rounded = tf.cast(x, 'float32');
-  if (!shift?.isLarge) return subtractShift(rounded, shift);
-  // The digits that the cast drops are added back afterwards. Halves keep the integers from overflowing.
-  const half = tf.cast(tf.mul(rounded, 0.5), 'int32');
-  const dropped = tf.cast(tf.sub(tf.sub(x, half), half), 'float32');
-  return tf.add(subtractShift(tf.mul(tf.cast(half, 'float32'), 2), shift), dropped);
+  if (!shift?.isLarge) return subtractShift(tf.cast(x, 'float32'), shift);
+  const [rounded, dropped] = splitIntegers(x, shift);
+  return tf.add(subtractShift(rounded, shift), dropped);
+}
+
+/** Integers that lie about `shift`, as their cast to float32 and the digits which that drops. */
+export function splitIntegers(x: tf.Tensor2D, shift: SplitShift): [tf.Tensor2D, tf.Tensor2D] {
+  if (shift.isLarge && isGpu(tf.getBackend())) throw integersTooLarge();
+  // Halves keep the integers from overflowing. The product also rounds, which the cpu backend's cast does not.
+  const halved = tf.mul(tf.cast(x, 'float32'), 0.5);
+  const rounded = tf.mul<tf.Tensor2D>(halved, 2);
+  const half = tf.cast(halved, 'int32');
+  // Both x and its rounded value are measured from twice the half.
+  const exact = tf.cast(tf.sub(tf.sub(x, half), half), 'float32');
+  return [rounded, tf.sub(exact, tf.sub(rounded, tf.mul(tf.cast(half, 'float32'), 2)))];
 }

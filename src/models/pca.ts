@@ -254,7 +254,7 @@ export class PCA extends Transform {
     };
     return [
       direction === 'forward'
-        ? intoCoordinates(coordinates, columnSpreads(this.#model))
+        ? { ...intoCoordinates(coordinates, columnSpreads(this.#model)), whitens: whiten }
         : outOfCoordinates(coordinates),
     ];
   }

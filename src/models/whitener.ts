@@ -154,15 +154,18 @@ export class Whitener extends Transform {
     const spread = columnSpreads(this.#model);
     if (method === 'pca') {
       const coordinates = { shift: mean, scale, basis: components, units };
-      return [direction === 'forward' ? intoCoordinates(coordinates, spread) : outOfCoordinates(coordinates)];
+      if (direction === 'inverse') return [outOfCoordinates(coordinates)];
+      return [{ ...intoCoordinates(coordinates, spread), whitens: true }];
     }
     // Null directions have the variance epsilon. They are reached through a diagonal, since they can be very many.
     const outside = this.rank < this.nFeatures ? Math.sqrt(epsilon) : 0;
     const inverseOutside = outside && 1 / outside;
     const diagonal = (gain: number) => vectorOf(mean.length, (j) => gain * (scale?.[j] ?? 1));
     if (direction === 'forward') {
-      if (this.rank > 0)
-        return [{ ...stretchingStage(this.#model, reciprocals(units), inverseOutside), spread }];
+      if (this.rank > 0) {
+        const stage = stretchingStage(this.#model, reciprocals(units), inverseOutside);
+        return [{ ...stage, spread, whitens: outside === 0 }];
+      }
       return [stageOf({ shift: mean, factors: [], diagonal: reciprocals(diagonal(outside)) })];
     }
     const back = weighted(
