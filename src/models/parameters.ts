@@ -23,6 +23,8 @@ export interface Parameters {
   readonly nSamples?: number;
   /** How many components a full fit has: min(n, d). */
   readonly maxComponents: number;
+  /** The share of the variance, or `'mle'`, that chose the count. It is not saved. */
+  readonly requested?: number | 'mle';
   readonly featureNames?: readonly string[];
   readonly whiten: boolean;
   /** The options that `validate` needs to repeat the fit. `standardize` stands for `scale: true`. */
@@ -86,7 +88,9 @@ export function parametersOf(
   fixSigns(decomposition.components);
   // Whole weights count as repeats of their rows. Smaller ones still leave each row a direction of its own.
   const n = Math.max(Math.floor(count ?? 0), rootWeights?.filter((weight) => weight > 0).length ?? rows);
+  const { nComponents = 1 } = options;
   const parameters = {
+    requested: nComponents === 'mle' || nComponents < 1 ? nComponents : undefined,
     nSamples: count,
     // Not first: V8 is many times slower to add fields to a leading spread.
     ...decomposition,

@@ -193,7 +193,8 @@ export class PCA extends Transform {
         `The model holds a share of ${held}, not ${nComponents}. Fit again.`,
       );
     }
-    return new PCA(truncated(this.#model, count ?? this.nComponents));
+    const requested = nComponents < 1 ? nComponents : undefined;
+    return new PCA({ ...truncated(this.#model, count ?? this.nComponents), requested });
   }
 
   /** Refits `x` in float64 on the CPU, and reports how far this model is from that one. */

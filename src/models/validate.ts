@@ -1,15 +1,20 @@
+import { reciprocals } from '../affine/stage.js';
+import { withHeld } from '../data/samples.js';
 import type { FitData } from '../data/types.js';
-import { type Matrix, rowOf, rowRange } from '../dense/matrix.js';
+import { type Matrix, rowOf, rowRange, scaled } from '../dense/matrix.js';
 import { gram, multiply } from '../dense/multiply.js';
 import { symmetricEigen } from '../dense/symmetric-eigen.js';
 import { largestMagnitude, length } from '../dense/vector.js';
 import type { Work } from '../dense/work.js';
 import { PCAError } from '../errors.js';
-import { FLOAT32_ANGLE, PROMISE } from '../solvers/promise.js';
+import { countExceeding } from '../solvers/goal.js';
+import { FLOAT32_ANGLE, PROMISE, WHITENING_ERROR } from '../solvers/promise.js';
+import { isDataset, isStream } from '../streaming/source.js';
 import { Task } from '../task.js';
 import { fitComponents } from './fit.js';
+import { minkaDimension } from './mle.js';
 import type { FitOptions } from './options.js';
-import type { FittedParameters, Parameters } from './parameters.js';
+import { deviationsOf, type FittedParameters, known, type Parameters } from './parameters.js';
 
 /** Options of {@link PCA.validate}. A model keeps no weights, so pass those of its fit again. */
 export type ValidateOptions = Pick<FitOptions, 'weights' | 'signal' | 'onProgress'>;
@@ -30,21 +35,68 @@ export interface Validation {
   readonly meanError: number;
   /** The largest relative error of a column's divisor. */
   readonly scaleError: number;
+  /**
+   * The largest entry of the scores' covariance minus the identity, null directions aside; 0 without `whiten`. A
+   * direction that is wrongly taken for null gives 1. Above 1e-3 it fails any precision but `'float32'`.
+   */
+  readonly whiteningError: number;
+  /** The count that float64 gives for the share, or `'mle'`. Otherwise, and for a loaded model, the model's own. */
+  readonly expectedComponents: number;
+  /** How many components the model has too many or too few, beyond those that a near tie excuses. */
+  readonly countError: number;
 }
 
 const ORTHOGONALITY = 1e-5;
 const FLOAT64_ANGLE = 1e-9;
 
-export async function validate(model: Parameters, x: FitData, options: ValidateOptions): Promise<Validation> {
-  const { components, center, ddof, standardize, scale, maxComponents, featureNames } = model;
+/** A cumulative ratio ties with a share when it is this close to it, relative to what the share leaves out. */
+const NEAR_TIE = 1e-4;
+
+/** What the components that a refit lacks may add to the whitening error, before they must be found too. */
+const NEGLIGIBLE_WHITENING_ERROR = WHITENING_ERROR / 100;
+
+export function validate(model: Parameters, x: FitData, options: ValidateOptions): Promise<Validation> {
+  const { components, whiten, requested, residualVariance, maxComponents } = model;
+  // An async iterable can be read only once, so its one refit must hold whatever may be needed.
+  const isReadOnce = isStream(x) && !isDataset(x);
+  const needsAll = requested === 'mle' || (isReadOnce && (whiten || requested !== undefined));
   // One more component shows the gap below the last, unless nothing is left below it.
-  const nComponents = Math.min(components.rows + (model.residualVariance === 0 ? 0 : 1), maxComponents);
+  const leading = Math.min(components.rows + (residualVariance === 0 ? 0 : 1), maxComponents);
+  const task = new Task(options);
+  const quiet = { ...options, onProgress: undefined };
+
+  return withHeld(x, async (held) => {
+    let truth = await refit(model, held, options, needsAll ? undefined : leading);
+    let whitening = await task.run(measureWhitening(model, truth));
+    if (!needsAll && whitening.unseen > NEGLIGIBLE_WHITENING_ERROR) {
+      truth = await refit(model, held, quiet);
+      whitening = await task.run(measureWhitening(model, truth));
+    }
+    if (!needsAll && typeof requested === 'number' && fallsShort(truth, requested))
+      truth = await refit(model, held, quiet, requested);
+
+    const { ok, ...errors } = await task.run(compare(model, truth));
+    const count = compareCount(model, truth);
+    const isWhite = whitening.error <= WHITENING_ERROR || model.precision === 'float32';
+    return {
+      ok: ok && isWhite && count.countError === 0,
+      ...errors,
+      whiteningError: whitening.error,
+      ...count,
+    };
+  });
+}
+
+/** The model's fit, repeated in float64. Without `nComponents` it finds them all. */
+async function refit(model: Parameters, x: FitData, options: ValidateOptions, nComponents?: number) {
+  const { center, ddof, standardize, scale, featureNames } = model;
   const repeated = {
     ...options,
     center,
     ddof,
     nComponents,
     scale: standardize || scale,
+    whiten: model.whiten || model.requested === 'mle',
     precision: 'float64',
   } as const;
   const truth = await fitComponents(x, repeated, featureNames);
@@ -54,10 +106,64 @@ export async function validate(model: Parameters, x: FitData, options: ValidateO
       `Expected ${model.mean.length} values in each row, but got ${truth.mean.length}.`,
     );
   }
-  return new Task(options).run(compare(model, truth));
+  return truth;
 }
 
-function* compare(model: Parameters, truth: FittedParameters): Work<Validation> {
+/**
+ * The scores' covariance is A·Λ·Aᵀ, where A holds the model's whitening vectors in the basis of the true components,
+ * and Λ the true variances. `unseen` bounds what the components that the refit lacks could add to an entry.
+ */
+function* measureWhitening(
+  model: Parameters,
+  truth: FittedParameters,
+): Work<{ error: number; unseen: number }> {
+  if (!model.whiten) return { error: 0, unseen: 0 };
+  const { variances, residualVariance, nullComponents } = truth;
+  const rescaling = model.scale?.map((value, j) => truth.scale![j] / value);
+  const vectors = scaled(model.components, reciprocals(deviationsOf(model)), rescaling);
+  const { inside, outside } = yield* resolve(vectors, truth.components);
+  const covariance = yield* gram(scaled(inside, undefined, variances.map(Math.sqrt)), 'rows');
+  const largestUnseen = Math.min(variances[variances.length - 1], residualVariance);
+  let unseen = 0;
+  for (let i = 0; i < covariance.rows; i++) {
+    // A null direction scores 0, which is right only if the refit finds it null too.
+    if (!(model.nullComponents.includes(i) && nullComponents.includes(i))) rowOf(covariance, i)[i] -= 1;
+    unseen = Math.max(unseen, largestUnseen * length(rowOf(outside, i)) ** 2);
+  }
+  return { error: largestMagnitude(covariance.data), unseen };
+}
+
+function countForShare({ variances, totalVariance }: FittedParameters, share: number): number | undefined {
+  return countExceeding(variances, share * totalVariance);
+}
+
+/** Whether the share takes more components than the refit has. */
+function fallsShort(truth: FittedParameters, share: number): boolean {
+  return truth.residualVariance > 0 && countForShare(truth, share) === undefined;
+}
+
+function compareCount(
+  { components: { rows: count }, requested }: Parameters,
+  truth: FittedParameters,
+): Pick<Validation, 'expectedComponents' | 'countError'> {
+  const { variances, totalVariance, nullComponents, nSamples } = truth;
+  if (requested === undefined || totalVariance === 0) return { expectedComponents: count, countError: 0 };
+  if (requested === 'mle') {
+    const expectedComponents = minkaDimension(variances, nullComponents.length, known(nSamples, 'nSamples'));
+    return { expectedComponents, countError: Math.abs(count - expectedComponents) };
+  }
+  const expectedComponents = countForShare(truth, requested) ?? variances.length;
+  const tie = NEAR_TIE * (1 - requested);
+  const fewest = countForShare(truth, requested - tie) ?? expectedComponents;
+  const most = countForShare(truth, requested + tie) ?? Infinity;
+  return { expectedComponents, countError: Math.max(0, fewest - count, count - most) };
+}
+
+/** The errors that every model can have, whatever it was asked for. */
+function* compare(
+  model: Parameters,
+  truth: FittedParameters,
+): Work<Omit<Validation, 'whiteningError' | 'expectedComponents' | 'countError'>> {
   const { components, variances = truth.variances.subarray(0, model.components.rows) } = model;
   const { relative, floor } = PROMISE[model.precision];
   const ratio = (error: number, size: number) => (error === 0 ? 0 : error / size);
@@ -125,7 +231,7 @@ function* worstDirection({ components, precision }: Parameters, truth: FittedPar
     rowOf(inside, i).forEach((part, j) => count(variances[j], part));
     if (variances.length < components.columns) count(unseen, length(rowOf(outside, i)));
     const least = precision === 'float64' ? FLOAT64_ANGLE : FLOAT32_ANGLE;
-    worst = Math.max(worst, Math.sqrt(squares) / Math.max(allowed / gap, least));
+    worst = Math.max(worst, Math.sqrt(squares) / (least + allowed / gap));
   }
   return worst;
 }
