@@ -91,7 +91,7 @@ export function kabschSync(
   return withBlocks(2 * table.rows * table.columns, (workspace) => {
     const [from, to] = pair.map((samples) => centerOnHost(samples, options.center ?? true, workspace));
     const cross = finish(multiply(to.points, from.points, { transposeA: true }));
-    const motion = finish(bestMotion(from, to, cross, options));
+    const motion = finish(bestMotion(from, to, cross, 'float64', options));
     const { map, targetGain, factor } = gapTerms(from, to, motion);
     const gaps = to.points;
     shiftAndScale(gaps, undefined, new Float64Array(gaps.columns).fill(-targetGain));
@@ -112,10 +112,10 @@ async function alignOn(
   const cross = await sumOverPairs(engine, from, to, (moving, target) =>
     engine.innerProducts(target, moving, 'columns'),
   );
-  const motion = await engine.task.run(bestMotion(from, to, cross, options));
-  const { map, targetGain, factor, share, meanSquare } = gapTerms(from, to, motion);
   const { precision, sumError } = engine.profile;
-  const isLoose = sumError / 8 > ANGLE_ERROR * motion.firmness;
+  const motion = await engine.task.run(bestMotion(from, to, cross, precision, options));
+  const { map, targetGain, factor, share, meanSquare } = gapTerms(from, to, motion);
+  const isLoose = !motion.isResolved || sumError / 8 > ANGLE_ERROR * motion.firmness;
   // Float64 points that match closely deserve an RMSD with all its digits.
   const isClose =
     share < CLOSE_SHARE &&

@@ -3,25 +3,32 @@ import { type Matrix, scaled } from '../dense/matrix.js';
 import type { Work } from '../dense/work.js';
 import { PCAError } from '../errors.js';
 import type { Motion } from './alignment.js';
+import { axesOf, isResolved, refined } from './axes.js';
 import type { PointSet } from './point-sets.js';
 import { bestRotation } from './rotation.js';
 
 export interface BestMotion extends Omit<Motion, 'rmsd'> {
   /** How firmly the points fix the rotation's loosest angle, relative to their size. */
   readonly firmness: number;
+  /** Whether the cross matrix was enough, without a second look at the points. */
+  readonly isResolved: boolean;
   /** The mean of targetᵀ·rotation·moving. */
   readonly overlap: number;
 }
 
-/** `cross` is Σ target·movingᵀ over the centred points. */
+/** `cross` is Σ target·movingᵀ over the centred points. In float64 they are on the host, and may be read again. */
 export function* bestMotion(
   from: PointSet,
   to: PointSet,
   cross: Matrix,
-  { allowScaling = false, allowReflection = false },
+  precision: 'float32' | 'float64',
+  { center = true, allowScaling = false, allowReflection = false },
 ): Work<BestMotion> {
   const { rows, columns, featureNames } = from.samples;
-  const { rotation, overlap, firmness } = yield* bestRotation(cross, allowReflection);
+  const rough = yield* axesOf(cross);
+  const isEnough = isResolved(rough, allowReflection);
+  const axes = isEnough || precision === 'float32' ? rough : yield* refined(rough, from, to, center);
+  const { rotation, overlap, firmness } = yield* bestRotation(axes, allowReflection);
   const isScaled = allowScaling && from.square > 0;
   const scale = isScaled ? (Math.max(0, overlap) / rows / from.square) * (from.factor / to.factor) : 1;
   if (!Number.isFinite(scale) || (scale === 0 && overlap > 0)) {
@@ -38,6 +45,7 @@ export function* bestMotion(
     targetCenter: to.center,
     spread: Math.sqrt(from.square / columns) / from.factor,
     featureNames,
+    isResolved: isEnough,
     overlap: overlap / rows,
     firmness: firmness / (rows * Math.sqrt((from.square * to.square) / columns)),
   };

@@ -1,16 +1,19 @@
 // Point sets, centred and brought to a size near 1, on the host or on an engine.
 import { readFinite } from '../data/frame.js';
 import type { Samples } from '../data/samples.js';
-import { type HostTable, wholeOf } from '../data/table.js';
-import { squaresOf, subtractMeans } from '../dense/columns.js';
+import { type HostTable, type Region, wholeOf } from '../data/table.js';
+import { shiftAndScale, squaresOf, subtractMeans } from '../dense/columns.js';
 import type { Workspace } from '../dense/kernels/workspace.js';
-import { type Matrix, scaleRow } from '../dense/matrix.js';
+import { type Matrix, rowOf, scaleRow } from '../dense/matrix.js';
 import { scale } from '../dense/runs.js';
 import { largestMagnitude, length, sum } from '../dense/vector.js';
 import { samplesFor } from '../engine/choose-engine.js';
 import type { Engine, Operand } from '../engine/engine.js';
 import { Blocks } from '../solvers/blocks.js';
 import { factorsFor, frameOf, measure } from '../solvers/moments.js';
+
+/** Points that are read again come in blocks of about this many numbers, so that the work can pause. */
+const BLOCK_SIZE = 2 ** 14;
 
 export interface PointSet {
   readonly samples: Samples;
@@ -70,4 +73,20 @@ export function sumOverPairs(
     });
     return engine.download(total);
   });
+}
+
+/** Runs of rows that cover the points. Only the last has fewer rows than columns. */
+export function* regionsOf(samples: Samples): Generator<Region> {
+  const step = Math.max(samples.columns, Math.ceil(BLOCK_SIZE / samples.columns));
+  for (let row = 0; row < samples.rows; row += step)
+    yield { ...wholeOf(samples), row, rows: Math.min(step, samples.rows - row) };
+}
+
+/** Some points of a set on the host, less `origin`. Those of weight 0 become 0. */
+export function readPoints({ samples }: PointSet, region: Region, origin?: Float64Array): Matrix {
+  const points = readFinite(samples.table as HostTable, region);
+  shiftAndScale(points, origin);
+  for (let i = 0; i < region.rows; i++)
+    if (samples.rootWeights?.[region.row + i] === 0) rowOf(points, i).fill(0);
+  return points;
 }

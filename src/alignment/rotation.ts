@@ -1,8 +1,11 @@
-import { identity, type Matrix, rowOf, scaleRow } from '../dense/matrix.js';
+import { identity, type Matrix, rowRange, scaled, stacked, transpose } from '../dense/matrix.js';
 import { multiply } from '../dense/multiply.js';
 import { shouldYield } from '../dense/pace.js';
-import { thinSvd } from '../dense/thin-svd.js';
+import { symmetricEigen } from '../dense/symmetric-eigen.js';
+import { type Svd, thinSvd } from '../dense/thin-svd.js';
+import { sum } from '../dense/vector.js';
 import type { Work } from '../dense/work.js';
+import type { Axes } from './axes.js';
 
 export interface BestRotation {
   readonly rotation: Matrix;
@@ -12,39 +15,60 @@ export interface BestRotation {
   readonly firmness: number;
 }
 
-/** Singular values this far below the first are rounding. */
-const NOISE = 1e-14;
+/**
+ * The orthogonal matrix nearest to the cross matrix (Kabsch; Umeyama): it takes each right axis to its left one. Where
+ * several fit equally well, this is the proper rotation that turns least.
+ */
+export function* bestRotation(given: Axes, allowReflection: boolean): Work<BestRotation> {
+  const { values, noise } = given;
+  const last = values.length - 1;
+  const firstFree = values.findIndex((value, k) => value <= noise[k]);
+  if (firstFree === 0) return { rotation: identity(values.length), overlap: 0, firmness: 0 };
+  const isFullRank = firstFree < 0;
+  let axes = isFullRank || firstFree === last ? given : yield* pairFreeAxes(given, firstFree);
+  let rotation = yield* multiply(axes.left, axes.right, { transposeA: true });
+  // Flat points fit their mirror image equally well, and then the proper rotation is the expected one.
+  if (allowReflection && isFullRank) return { rotation, overlap: sum(values), firmness: values[last] };
 
-/** Small enough to leave a determined angle alone, and large enough to outweigh rounding in a free one. */
-const PULL_TO_IDENTITY = 1e-11;
-
-/** The orthogonal matrix nearest to `cross` = Σ target·movingᵀ (Kabsch; Umeyama). */
-export function* bestRotation(cross: Matrix, allowReflection: boolean): Work<BestRotation> {
-  const size = cross.rows;
-  const { best, largest } = yield* nearestOrthogonal(cross, allowReflection);
-  if (largest === 0) return { ...best, rotation: identity(size) };
-  if (best.firmness > NOISE * largest) return best;
-  // Collinear points may spin about their line at no cost. Of those rotations, take the one that turns least.
-  const pulled = { ...cross, data: cross.data.slice() };
-  for (let i = 0; i < size; i++) rowOf(pulled, i)[i] += PULL_TO_IDENTITY * largest;
-  return { ...best, rotation: (yield* nearestOrthogonal(pulled, false)).best.rotation };
+  const signs = new Float64Array(values.length).fill(1);
+  if (yield* isReflection(rotation)) {
+    // Reversing the weakest axis costs least. Rounding the points moves a value by about ε·√(largest·value).
+    const firstTied = values.findIndex(
+      (value, k) =>
+        value - values[last] <= noise[k] + 4 * Number.EPSILON * Math.sqrt(values[0]) * Math.sqrt(value),
+    );
+    if (isFullRank && firstTied < last) axes = yield* orderTiedAxes(axes, firstTied);
+    signs[last] = -1;
+    rotation = yield* multiply(scaled(axes.left, signs), axes.right, { transposeA: true });
+  }
+  const signed = values.map((value, k) => value * signs[k]);
+  return { rotation, overlap: sum(signed), firmness: signed[last] + (signed[last - 1] ?? Infinity) };
 }
 
-function* nearestOrthogonal(cross: Matrix, allowReflection: boolean) {
-  const { values, left, right } = yield* thinSvd(cross);
-  const largest = values[0];
-  const last = values.length - 1;
-  let rotation = yield* multiply(left, right, { transposeA: true });
-  // Flat points fit their mirror image equally well, and then the proper rotation is the expected one.
-  const mayReflect = allowReflection && values[last] > NOISE * largest;
-  if (!mayReflect && (yield* isReflection(rotation))) {
-    scaleRow(left, last, -1);
-    values[last] *= -1;
-    rotation = yield* multiply(left, right, { transposeA: true });
+/** Axes without a value may be paired in any way, as when collinear points spin about their line. Pairs the nearest. */
+function* pairFreeAxes(axes: Svd, start: number): Work<Svd> {
+  const { left, right } = yield* thinSvd(yield* cosinesFrom(axes, start));
+  return yield* turnedFrom(axes, start, left, right);
+}
+
+/** Axes of equal value may turn together. Puts last the pair whose reversal leaves the least turn. */
+function* orderTiedAxes(axes: Svd, start: number): Work<Svd> {
+  const cosines = yield* cosinesFrom(axes, start);
+  const data = transpose(cosines).data.map((value, at) => value + cosines.data[at]);
+  const { vectors } = yield* symmetricEigen({ ...cosines, data });
+  return yield* turnedFrom(axes, start, vectors, vectors);
+}
+
+/** The cosines between the left and the right axes from `start` on. */
+function cosinesFrom({ left, right }: Svd, start: number): Work<Matrix> {
+  return multiply(rowRange(left, start, left.rows), rowRange(right, start, right.rows), { transposeB: true });
+}
+
+function* turnedFrom(axes: Svd, start: number, leftTurn: Matrix, rightTurn: Matrix): Work<Svd> {
+  function* turned(basis: Matrix, turn: Matrix): Work<Matrix> {
+    return stacked(rowRange(basis, 0, start), yield* multiply(turn, rowRange(basis, start, basis.rows)));
   }
-  const overlap = values.reduce((total, value) => total + value, 0);
-  const firmness = mayReflect ? values[last] : values[last] + (values[last - 1] ?? Infinity);
-  return { best: { rotation, overlap, firmness }, largest };
+  return { ...axes, left: yield* turned(axes.left, leftTurn), right: yield* turned(axes.right, rightTurn) };
 }
 
 /** Whether the determinant is negative, by elimination with row exchanges. */

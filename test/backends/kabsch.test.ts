@@ -65,6 +65,19 @@ test.each([
   expectMotion(found, kabschSync(moving, target, options), 3e-6);
 });
 
+test.each([1e8, 1e16, 1e24])('light points count beside a weight of %d', async (heavy) => {
+  const moving = toFloat32(randomRows(20_000, 3));
+  const mirrored = moving.map(([x, y, z]) => [y, z, -x]);
+  const weights = moving.map((_, i) => (i === 7 ? heavy : 1));
+  const options = { weights, center: false, allowReflection: true };
+  const found = await kabsch(tensorOf(moving), tensorOf(mirrored), options);
+  expectClose(
+    found.transform(points),
+    points.map(([x, y, z]) => [y, z, -x]),
+    1e-5,
+  );
+});
+
 test('bad tensors are refused', async () => {
   const broken = tensorOf(points.with(5, [0, 0, NaN]));
   await expectFailure(() => kabsch(tensorOf(points), broken, float32), 'NON_FINITE', 'column 2');
