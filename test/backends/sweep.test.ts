@@ -1,25 +1,25 @@
 import * as tf from '@tensorflow/tfjs-core';
-import { expect, test } from 'vitest';
+import { test } from 'vitest';
 import { tabulate } from '../support/planted.js';
-import { count, isGpu, isLong, sweep } from '../support/run-sweep.js';
-import { runCase, sweepCase } from '../support/sweep.js';
+import { count, isGpu, isLong, sweep, timeout } from '../support/run-sweep.js';
+import { sweepCase } from '../support/sweep.js';
 
-test('seeded cases keep the promise', { timeout: 0 }, () =>
+test('seeded cases keep the promise', { timeout }, () =>
   sweep(tabulate(count, (seed) => (isGpu && !isLong ? sweepCase(seed, [1, 7, 33], [513]) : sweepCase(seed)))),
 );
 
 test.skipIf(isGpu || tf.getBackend() === 'cpu')(
   'cases that the long sweep found keep it, or refuse',
   async () => {
-    expect(
-      await runCase({
+    await sweep([
+      {
         ...sweepCase(0),
         type: 'one dominant',
         n: 3,
         d: 2,
         options: { nComponents: 2, solver: 'svd', precision: 'float32', center: true },
-      }),
-    ).toBeUndefined();
+      },
+    ]);
     await sweep([
       {
         ...sweepCase(0),
@@ -33,6 +33,6 @@ test.skipIf(isGpu || tf.getBackend() === 'cpu')(
 );
 
 // These reach the panels, the iteration on the data and the reflections on the backend.
-test.skipIf(!isLong && (isGpu || tf.getBackend() === 'cpu'))('larger ones keep it too', { timeout: 0 }, () =>
+test.skipIf(!isLong && (isGpu || tf.getBackend() === 'cpu'))('larger ones keep it too', { timeout }, () =>
   sweep(tabulate(Math.ceil(count / 100), (seed) => sweepCase(seed, [272, 331], [700, 1201, 2560]))),
 );

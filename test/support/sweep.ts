@@ -3,7 +3,8 @@ import * as tf from '@tensorflow/tfjs-core';
 import { PCA } from 'tfjs-pca';
 import { independentPca } from './independent.js';
 import { gaussian, planted, randomRows, SPECTRA, tabulate, toFloat32, uniform } from './planted.js';
-import { promiseRatios } from './promise.js';
+import { over, promiseRatios } from './promise.js';
+import { caseSignal, isRefusal } from './tally.js';
 
 type Maker = (n: number, d: number, seed: number) => number[][];
 
@@ -75,15 +76,15 @@ export async function runCase({ seed, type, n, d, isTensor, options }: ReturnTyp
   const rows = isTensor ? toFloat32(given) : given;
   const x = isTensor ? tf.tensor2d(rows) : rows;
   try {
-    const model = await PCA.fit(x, options);
+    const model = await PCA.fit(x, { ...options, signal: caseSignal() });
     const truth = independentPca(rows, options);
     return {
+      count: model.nComponents === options.nComponents ? 0 : Infinity,
       ...promiseRatios(model, truth, options.precision),
       ...momentRatios(model, rows, truth, options),
     };
   } catch (error) {
-    if (options.precision === 'float32' && (error as { code?: string }).code === 'PRECISION_LOSS')
-      return undefined;
+    if (isRefusal(error, options.precision)) return undefined;
     throw error;
   } finally {
     if (x instanceof tf.Tensor) x.dispose();
@@ -97,7 +98,7 @@ function momentRatios({ mean, totalVariance }: PCA, rows: number[][], { variance
     center ? rows.reduce((sum, row) => sum + (row[j] - value), 0) / rows.length : value,
   );
   return {
-    total: Math.abs(totalVariance - total) / (1e-4 * total) || 0,
-    mean: Math.hypot(...errors) / (1e-4 * Math.sqrt(total)) || 0,
+    total: over(Math.abs(totalVariance - total), 1e-4 * total),
+    mean: over(Math.hypot(...errors), 1e-4 * Math.sqrt(total)),
   };
 }
