@@ -1,0 +1,28 @@
+// Matrices that combine traits. `test/rerun-case.ts` reruns a case from the mode and seed that a failure prints.
+import * as tf from '@tensorflow/tfjs-core';
+import { expect, test } from 'vitest';
+import type { ModeName } from '../support/combined/modes.js';
+import { sweepCombined } from '../support/combined/run.js';
+import { count, isGpu, isLong, timeout } from '../support/run-sweep.js';
+
+const backend = tf.getBackend();
+const isFast = backend === 'tensorflow' || backend === 'wasm';
+
+async function expectNoBreach(mode: ModeName, wanted: number) {
+  const result = await sweepCombined(mode, wanted);
+  if (isLong) console.log(`${backend}, ${result.summary}`);
+  expect(result.tally.breaches.join('\n')).toBe('');
+  return result;
+}
+
+test.runIf(isFast)("'auto' keeps the promise where it takes float32", { timeout }, async () => {
+  const wanted = isLong ? count : backend === 'wasm' ? 24 : 60;
+  const { inFloat32 } = await expectNoBreach(`auto-${backend}` as ModeName, wanted);
+  expect(inFloat32, 'cases in float32; too few mean that the shapes no longer suit the plan').toBe(wanted);
+});
+
+test("'float32' keeps the promise, or refuses", { timeout }, async () => {
+  const wanted = isLong ? count : isGpu ? 6 : 90;
+  const { inFloat32 } = await expectNoBreach(isFast ? 'float32' : isGpu ? 'gpu' : 'small', wanted);
+  expect(inFloat32, 'cases that were not refused').toBeGreaterThanOrEqual(wanted / 3);
+});
