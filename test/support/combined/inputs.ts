@@ -1,6 +1,6 @@
 // One matrix as each kind of data that a fit takes.
 import * as tf from '@tensorflow/tfjs-core';
-import type { PCA } from 'tfjs-pca';
+import type { Transform } from 'tfjs-pca';
 import { tabulate } from '../planted.js';
 
 export type InputKind = 'tensor' | 'flat' | 'rows' | 'batches';
@@ -37,13 +37,13 @@ async function* batchesOf({ data, shape: [n, d] }: Sample) {
   }
 }
 
-/** Each component's scores, from transforming the kind of data that was fitted. A stream's batches are flat. */
-export async function scoreColumns(model: PCA, sample: Sample, kind: InputKind) {
+/** Each column of scores, from transforming the kind of data that was fitted. A stream's batches are flat. */
+export async function scoreColumns(model: Transform, sample: Sample, kind: InputKind) {
   const x = inputOf(sample, kind === 'batches' ? 'flat' : kind);
   const scores: any = model.transform(x);
   const values = kind === 'tensor' ? await scores.data() : scores.data;
   if (kind === 'tensor') tf.dispose([x, scores]);
-  const [n, k] = [sample.shape[0], model.nComponents];
+  const [n, k] = [sample.shape[0], model.nOutputs];
   return tabulate(k, (c) => {
     const column = new Float64Array(n);
     for (let i = 0; i < n; i++) column[i] = kind === 'rows' ? scores[i][c] : values[i * k + c];
