@@ -1,7 +1,7 @@
 // Inputs on which float32, or a threshold, can give a wrong answer without an error. Each comes with others of its kind.
 import * as tf from '@tensorflow/tfjs-core';
 import { linalg, PCA, Standardizer } from 'tfjs-pca';
-import { describe, expect, test } from 'vitest';
+import { describe, test } from 'vitest';
 import { type InputKind, inputOf, type Sample, scoreColumns } from '../support/combined/inputs.js';
 import {
   expectClose,
@@ -57,6 +57,16 @@ describe.runIf(isFast).each(['auto', 'float32'] as const)(
         await expectRightFit(timestamped([n, d], height, first, 5), { nComponents: 10, precision }, kind);
       },
     );
+  },
+);
+
+test.runIf(isFast).each([100, 1000])(
+  "two groups %i apart beside timestamps, at a size for which 'auto' takes float32 on wasm too",
+  async (height) => {
+    const next = uniform(1);
+    const entry = (i: number, j: number) =>
+      j === 0 ? 1.7e9 + 250 * i : +(next() < 0.01) + (i >= 180 ? height : 0);
+    await expectRightFit(sampleOf([521, 2000], entry, Float32Array), { nComponents: 5 }, 'tensor');
   },
 );
 
