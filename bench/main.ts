@@ -16,6 +16,10 @@ const SECTIONS: Record<string, string[][]> = {
   memory: [['memory']],
   streaming: [['streaming']],
   breadth: [['breadth']],
+  cliffs: [
+    ['cliffs', 'tensorflow'],
+    ['cliffs', 'none'],
+  ],
   gpu: [['gpu']],
 };
 
