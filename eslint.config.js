@@ -3,6 +3,47 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
+/** The folders of src/. Each may import only from those after it, and from the files at the top of src/. */
+const LAYERS = [
+  'layers',
+  'linalg',
+  'alignment',
+  'models',
+  'saving',
+  'affine',
+  'fit',
+  'streaming',
+  'solvers',
+  'accuracy',
+  'sources',
+  'engine',
+  'data',
+  'dense',
+];
+
+const ENTRIES = ['index', 'layers', 'node', 'from-json'];
+
+/** The solvers' own layers reach tfjs only through an engine. */
+const WITHOUT_TFJS = ['fit', 'solvers', 'accuracy', 'sources', 'dense'];
+
+const importRules = LAYERS.map((folder, i) => ({
+  files: [`src/${folder}/**/*.ts`],
+  rules: {
+    'no-restricted-imports': [
+      'error',
+      {
+        patterns: [
+          {
+            regex: `^(\\.\\./)+(${[...LAYERS.slice(0, i).map((name) => `${name}/`), ...ENTRIES.map((name) => `${name}\\.js`)].join('|')})`,
+            message: 'Imports run one way; see docs/contributing.md.',
+          },
+          ...(WITHOUT_TFJS.includes(folder) ? [{ regex: '^@tensorflow/', message: 'Use an Engine.' }] : []),
+        ],
+      },
+    ],
+  },
+}));
+
 export default defineConfig(
   { ignores: ['**/dist/', '.cache/'] },
   js.configs.recommended,
@@ -26,6 +67,20 @@ export default defineConfig(
       '@typescript-eslint/no-floating-promises': 'error',
       '@typescript-eslint/no-misused-promises': 'error',
       '@typescript-eslint/return-await': ['error', 'error-handling-correctness-only'],
+    },
+  },
+  importRules,
+  {
+    files: ['src/**/*.ts'],
+    ignores: ['src/engine/**', 'src/node.ts'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: 'Literal[value=/^(tensorflow|wasm|webgl|webgpu|cpu)$/]',
+          message: 'Only engine/ knows backends by name. Add a trait to Profile, or a function there.',
+        },
+      ],
     },
   },
   {

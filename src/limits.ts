@@ -25,3 +25,14 @@ export function requireAtMost(size: number, limit: number, what: string, advice:
   if (size > limit)
     throw new PCAError('TOO_LARGE', `${what} is ${size}, above the limit of ${limit}. ${advice}`);
 }
+
+export function requireModelRoom(count: number, columns: number): void {
+  const advice = 'Set nComponents to a smaller count.';
+  requireAtMost(
+    count * columns,
+    MAX_MODEL_SIZE,
+    `The size of ${count} components of ${columns} features`,
+    advice,
+  );
+  requireAtMost(count, MAX_DENSE_SIDE, 'The number of components', advice);
+}

@@ -1,13 +1,15 @@
 import * as tf from '@tensorflow/tfjs-core';
-import { hasTensorColumns, stackColumns } from '../data/batch.js';
 import { hostTable } from '../data/host-table.js';
-import { checkTensor, type Floats, type HostTable, isTensor, isVector, storageName } from '../data/table.js';
+import { type Floats, type HostTable, isTensor, isVector, storageName } from '../data/table.js';
 import { copyOut, squaresOf } from '../dense/columns.js';
 import type { Matrix } from '../dense/matrix.js';
 import { largestMagnitude, toArray, vectorOf } from '../dense/vector.js';
+import { hasTensorColumns, stackColumns } from '../engine/batch.js';
+import { checkTensor } from '../engine/hold.js';
 import { PCAError } from '../errors.js';
 import { MAX_OUTPUT_SIZE, requireAtMost } from '../limits.js';
 import { mapOnHost } from './on-host.js';
+import { applyToSample } from './on-sample.js';
 import {
   applyStageTensors,
   fastStageTensors,
@@ -16,7 +18,6 @@ import {
   type StageTensors,
   tensorsIn,
 } from './on-tensors.js';
-import { applyToSample } from './on-sample.js';
 import { needsSplitProduct, withScalingMerged } from './split-product.js';
 import type { Stage } from './stage.js';
 import { divide, isBackendFaster, mapViaBackend } from './via-backend.js';

@@ -4,7 +4,7 @@ import * as tf from '@tensorflow/tfjs-core';
 import { float32Storage, type Floats, type HostTable } from '../data/table.js';
 import { addToRows } from '../dense/columns.js';
 import type { Matrix } from '../dense/matrix.js';
-import { hasNativeBackend } from '../engine/device.js';
+import { hasNativeBackend } from '../engine/product-precision.js';
 import { PCAError } from '../errors.js';
 import type { Stage } from './stage.js';
 

@@ -1,5 +1,6 @@
+import { PROMISE } from '../accuracy/promise.js';
 import { boolean, checkOptions, type Rules, vector } from '../data/options.js';
-import { type Samples, samplesOf, tableOf, withTable } from '../data/samples.js';
+import { type Samples, samplesOf, tableOf } from '../data/samples.js';
 import { FLOAT32_EPSILON, isTensor, type Table } from '../data/table.js';
 import type { FlatMatrix, MatrixData, Records, Rows, Vector } from '../data/types.js';
 import { blockOf, flip } from '../dense/block.js';
@@ -10,11 +11,11 @@ import { sum } from '../dense/vector.js';
 import { finish } from '../dense/work.js';
 import { runOnEngine } from '../engine/choose-engine.js';
 import { type Engine, timesNumber } from '../engine/engine.js';
+import { withTable } from '../engine/hold.js';
 import { PCAError } from '../errors.js';
+import { COMPUTE_RULES, type ComputeOptions, precisionFor } from '../fit/options.js';
 import { MAX_DENSE_SIDE, requireAtMost } from '../limits.js';
-import { COMPUTE_RULES, type ComputeOptions, precisionFor } from '../models/options.js';
-import { passCost } from '../solvers/plan.js';
-import { targetError } from '../solvers/rounding.js';
+import { passCost } from '../sources/blocks.js';
 import { Task } from '../task.js';
 import { Alignment } from './alignment.js';
 import { bestMotion, gapTerms } from './motion.js';
@@ -58,7 +59,7 @@ export async function kabsch(
   const task = new Task(options);
   const align = (from: Table, to: Table) => {
     const pair = pairOf(from, to, options);
-    const shape = { size: from.columns, length: from.rows };
+    const shape = { shortSide: from.columns, longSide: from.rows };
     const table = from.kind === 'tensor' ? from : to;
     return runOnEngine({
       precision:
@@ -125,7 +126,7 @@ async function alignOn(
   }
 
   engine.task.begin('finish', 0.9);
-  if (share * targetError(engine.profile) > sumError)
+  if (share * PROMISE[precision].relative > 2 * sumError)
     return new Alignment({ ...motion, rmsd: Math.sqrt(meanSquare) / factor });
   const onEngine = engine.upload(map);
   const squares = await sumOverPairs(engine, from, to, async (moving, target) => {

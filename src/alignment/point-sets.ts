@@ -9,8 +9,9 @@ import { scale } from '../dense/runs.js';
 import { largestMagnitude, length, sum } from '../dense/vector.js';
 import { samplesFor } from '../engine/choose-engine.js';
 import type { Engine, Operand } from '../engine/engine.js';
-import { Blocks } from '../solvers/blocks.js';
-import { factorsFor, frameOf, measure } from '../solvers/moments.js';
+import { Blocks } from '../sources/blocks.js';
+import { factorsFor, frameOf } from '../sources/frames.js';
+import { measure } from '../sources/moments.js';
 
 /** Points that are read again come in blocks of about this many numbers, so that the work can pause. */
 const BLOCK_SIZE = 2 ** 14;

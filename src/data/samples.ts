@@ -1,9 +1,9 @@
-import * as tf from '@tensorflow/tfjs-core';
+import type * as tf from '@tensorflow/tfjs-core';
 import { largestMagnitude, sum } from '../dense/vector.js';
 import { PCAError } from '../errors.js';
 import { hostTable } from './host-table.js';
 import { nonNegative, readVector } from './options.js';
-import { checkTensor, FLOAT32_EPSILON, isTensor, type Table } from './table.js';
+import { FLOAT32_EPSILON, isTensor, type Table } from './table.js';
 import type { Vector } from './types.js';
 
 /** The rows that a fit learns from. They can be read any number of times. */
@@ -22,31 +22,6 @@ export interface Samples {
   readonly first?: Table;
   /** The rows in order, one table at a time. */
   batches(): Iterable<Table> | AsyncIterable<Table>;
-}
-
-/**
- * Holds a tensor through a second handle on its data, so the caller may dispose of theirs, or leave `tf.tidy`,
- * while the work goes on. Other input is passed as it is.
- */
-export async function withHeld<Input, T>(input: Input, use: (held: Input) => Promise<T>): Promise<T> {
-  if (!isTensor(input)) return use(input);
-  checkTensor(input);
-  // A clone would copy the data on wasm; a reshape shares it everywhere.
-  const held = tf.keep(tf.reshape(input, input.shape));
-  try {
-    return await use(held as Input);
-  } finally {
-    held.dispose();
-  }
-}
-
-/** Lends the input to `use` as a matrix. */
-export function withTable<T>(
-  input: unknown,
-  use: (table: Table) => Promise<T>,
-  featureNames?: readonly string[],
-): Promise<T> {
-  return withHeld(input, (held) => use(tableOf(held, featureNames)));
 }
 
 export function tableOf(input: unknown, featureNames?: readonly string[]): Table {

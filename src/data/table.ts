@@ -1,5 +1,4 @@
 import * as tf from '@tensorflow/tfjs-core';
-import { requireLiveDevice } from '../engine/device.js';
 import { describe, PCAError } from '../errors.js';
 import type { NumericArray } from './types.js';
 
@@ -78,17 +77,6 @@ export function epsilonOf(vector: readonly unknown[] | NumericArray): number {
   if (Array.isArray(vector)) return Number.EPSILON;
   const name = storageName(vector as NumericArray);
   return name === 'Float32Array' ? FLOAT32_EPSILON : name === 'Float16Array' ? 2 ** -10 : Number.EPSILON;
-}
-
-export function checkTensor(tensor: tf.Tensor): void {
-  if (tensor.isDisposed) throw new PCAError('DISPOSED', 'The input tensor has been disposed.');
-  requireLiveDevice(tensor);
-  if (tensor.dtype !== 'float32' && tensor.dtype !== 'int32') {
-    throw new PCAError(
-      'INVALID_INPUT',
-      `The tensor's dtype is ${tensor.dtype}. Cast it to float32 or int32.`,
-    );
-  }
 }
 
 export function badValue(value: unknown, row: number, column: number, labels: Labels): PCAError {

@@ -7,18 +7,19 @@ import {
   activeProfile,
   backendChanged,
   integersTooLarge,
-  isOnFastCpuBackend,
-  valuesOf,
   isHalfPrecision,
+  isOnFastCpuBackend,
   isRoundedByUpload,
   readTensor,
   requireFloat32,
   startBackend,
+  valuesOf,
   watchDevice,
 } from './device.js';
 import type { Engine } from './engine.js';
 import { HostEngine } from './host-engine.js';
-import { hostProfile, isGpu, type Profile } from './profile.js';
+import { multipliesInFloat32 } from './product-precision.js';
+import { hostProfile, type Profile } from './profile.js';
 import { TensorEngine } from './tensor-engine.js';
 import { slice } from './tensor-ops.js';
 
@@ -26,7 +27,7 @@ import { slice } from './tensor-ops.js';
 export type Precision = 'auto' | 'float32' | 'float64';
 
 /** Work this short is not worth a backend's start-up, or the loss of digits. */
-const NEGLIGIBLE_MS = 2;
+export const NEGLIGIBLE_MS = 2;
 
 /** A tensor with more numbers is not downloaded from a GPU to save time. */
 const LARGEST_CHEAP_DOWNLOAD = 2 ** 15;
@@ -39,62 +40,79 @@ const WIDENED_PER_MS = 2e5;
 /** Failures of float32, or of a device's size, that float64 on the host may not have. */
 const CURED_BY_FLOAT64: PCAErrorCode[] = ['PRECISION_LOSS', 'NOT_CONVERGED', 'OUT_OF_RANGE', 'TOO_LARGE'];
 
-export interface Job<T> {
-  precision: Precision;
-  task: Task;
+export interface Job {
+  readonly precision: Precision;
   /** The data, if float64 would have to read all of it back. */
-  table?: Table;
+  readonly table?: Table;
   /** The milliseconds that the job is expected to take on an engine. */
   cost(profile: Profile): number;
-  run(engine: Engine): Promise<T>;
 }
 
-/** Runs a job on the engine that its precision calls for. Under `'auto'`, float64 takes over where float32 gives up. */
-export async function runOnEngine<T>(job: Job<T>): Promise<T> {
-  const profile = await chooseFloat32(job);
-  if (profile) {
-    const engine = new TensorEngine(profile, job.task);
-    try {
-      return await watchDevice(() => job.run(engine));
-    } catch (error) {
-      const isCurable = error instanceof PCAError && CURED_BY_FLOAT64.includes(error.code);
-      if (job.precision !== 'auto' || !isCurable) throw error;
-    } finally {
-      engine.close();
-    }
+/** The engines to try, in order. Under `'auto'` the last is always float64. */
+export async function chooseEngines({ precision, table, cost }: Job): Promise<Profile[]> {
+  const losesIntegers = table?.kind === 'tensor' && isRoundedByUpload(table.tensor);
+  if (precision === 'float32') {
+    if (losesIntegers) throw integersTooLarge();
+    return [await requiredProfile()];
   }
-  const engine = new HostEngine(job.task);
+  // A viewed tensor must be read again for each pass, or else kept in a copy of twice its size.
+  const host = table && isViewed(table) ? { ...hostProfile(), packedPerMs: WIDENED_PER_MS } : hostProfile();
+  if (precision === 'float64' || losesIntegers) return [host];
+
+  const tensorSize = table?.kind === 'tensor' ? table.tensor.size : 0;
+  const hostCost = cost(host) + tensorSize / WIDENED_PER_MS;
+  const isLargeTensor = tensorSize > LARGEST_CHEAP_DOWNLOAD;
+  if (hostCost < NEGLIGIBLE_MS && !isLargeTensor) return [host];
+  if (!(await startBackend()) || isHalfPrecision()) return [host];
+  const device = activeProfile();
+  const isFaster = (isLargeTensor && device.isGpu) || cost(device) < hostCost;
+  return isFaster && (await multipliesInFloat32()) ? [device, host] : [host];
+}
+
+async function requiredProfile(): Promise<Profile> {
+  if (!(await startBackend())) {
+    throw new PCAError(
+      'NO_BACKEND',
+      "precision: 'float32' needs a tfjs backend, and none could be started. Import one, or use 'auto'.",
+    );
+  }
+  const advice = "Use precision: 'auto' or 'float64'.";
+  requireFloat32(advice);
+  const profile = activeProfile();
+  if (await multipliesInFloat32()) return profile;
+  throw new PCAError(
+    'PRECISION_LOSS',
+    `The ${profile.backend} backend multiplies with fewer digits than float32 has. ${advice} ` +
+      'On an NVIDIA card, setting NVIDIA_TF32_OVERRIDE=0 in the environment restores them.',
+  );
+}
+
+/** Lends an engine to `work`. If another engine follows, a failure that float64 may cure gives nothing instead. */
+export async function withEngine<T>(
+  profile: Profile,
+  task: Task,
+  isLast: boolean,
+  work: (engine: Engine) => Promise<T>,
+): Promise<T | undefined> {
+  const isHost = profile.precision === 'float64';
+  const engine = isHost ? new HostEngine(task) : new TensorEngine(profile, task);
   try {
-    return await job.run(engine);
+    return await (isHost ? work(engine) : watchDevice(() => work(engine)));
+  } catch (error) {
+    if (isLast || !(error instanceof PCAError && CURED_BY_FLOAT64.includes(error.code))) throw error;
+    return undefined;
   } finally {
     engine.close();
   }
 }
 
-async function chooseFloat32({ precision, cost, table }: Job<unknown>): Promise<Profile | undefined> {
-  if (table?.kind === 'tensor' && isRoundedByUpload(table.tensor)) {
-    if (precision === 'float32') throw integersTooLarge();
-    return undefined;
-  }
-  if (precision === 'float32') {
-    if (!(await startBackend())) {
-      throw new PCAError(
-        'NO_BACKEND',
-        "precision: 'float32' needs a tfjs backend, and none could be started. Import one, or use 'auto'.",
-      );
-    }
-    requireFloat32("Use precision: 'auto' or 'float64'.");
-    return activeProfile();
-  }
-  if (precision === 'float64') return undefined;
-  // A viewed tensor must be read again for each pass, or else kept in a copy of twice its size.
-  const host = table && isViewed(table) ? { ...hostProfile(), packedPerMs: WIDENED_PER_MS } : hostProfile();
-  const float64Cost = cost(host) + (table?.kind === 'tensor' ? table.tensor.size / WIDENED_PER_MS : 0);
-  const isLargeTensor = table?.kind === 'tensor' && table.tensor.size > LARGEST_CHEAP_DOWNLOAD;
-  if (float64Cost < NEGLIGIBLE_MS && !isLargeTensor) return undefined;
-  if (!(await startBackend()) || isHalfPrecision()) return undefined;
-  const profile = activeProfile();
-  return (isLargeTensor && isGpu(profile.backend)) || cost(profile) < float64Cost ? profile : undefined;
+/** For a job that starts afresh in float64 where float32 gives up. */
+export async function runOnEngine<T>(job: Job & { task: Task; run(engine: Engine): Promise<T> }): Promise<T> {
+  const profiles = await chooseEngines(job);
+  let result: T | undefined;
+  for (const profile of profiles)
+    result ??= await withEngine(profile, job.task, profile === profiles.at(-1), job.run);
+  return result as T;
 }
 
 /** The samples in a form that the engine can load: float64 needs tensors read back. */

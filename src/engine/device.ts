@@ -89,10 +89,6 @@ export function requireFactorRoom(rows: number, columns: number): void {
   );
 }
 
-export function hasNativeBackend(): boolean {
-  return tf.getBackend() === 'tensorflow' && 'tensorflow' in tf.engine().registry;
-}
-
 /** Whether the active backend holds the tensor outside JavaScript, and can be read without waiting. */
 export function isOnFastCpuBackend(tensor: tf.Tensor): boolean {
   return ['tensorflow', 'wasm'].includes(tf.getBackend()) && holderOf(tensor) === tf.backend();

@@ -6,6 +6,12 @@ export interface Profile {
   /** The tfjs backend's name; `'cpu'` for float64. */
   readonly backend: string;
   readonly precision: 'float32' | 'float64';
+  /** Whether launches, readbacks and new shapes are what cost most. */
+  readonly isGpu?: boolean;
+  /** Whether a run of a tensor's rows is a view, if the width is a multiple of this. */
+  readonly viewAlignment?: number;
+  /** Whether an operand that was packed for one product stays packed for the next. */
+  readonly keepsPacked?: boolean;
   /** The relative error of one rounding. */
   readonly roundoff: number;
   /** The relative error of a long inner product at its worst, which is when all its terms are equal. */
@@ -26,8 +32,11 @@ export interface Profile {
   readonly msPerReadback: number;
 }
 
-/** The longest run of terms that a float32 accumulator adds in order. Equal terms err by a quarter of this in roundoffs. */
+/** The longest run of an inner product that is added in order. */
 export const SUM_LENGTH = 512;
+
+/** Derived, and reached on tfjs-node: equal terms all round the same way, by a quarter of a roundoff each. */
+const SUM_ROUNDOFFS = SUM_LENGTH / 4;
 
 /**
  * The width of the panels in which a Gram matrix is formed. Narrow ones skip more of the mirrored half, but multiply
@@ -43,7 +52,7 @@ export const FLOAT64_PROFILE: Profile = {
   backend: 'cpu',
   precision: 'float64',
   roundoff: 2 ** -53,
-  sumError: 2 ** -53 * 512,
+  sumError: 2 ** -53 * SUM_ROUNDOFFS,
   blockSize: 2 ** 17,
   blockLength: 8192,
   maxSize: 2 ** 29,
@@ -62,12 +71,18 @@ export function hostProfile(): Profile {
   return hasVectorKernels() ? FLOAT64_PROFILE : PLAIN_FLOAT64_PROFILE;
 }
 
-type Speeds = Pick<
+/** What a model says of the engine that fitted it. */
+export type EngineInfo = Pick<Profile, 'backend' | 'precision'>;
+
+export const HOST_INFO: EngineInfo = { backend: FLOAT64_PROFILE.backend, precision: 'float64' };
+
+type Speeds = Omit<
   Profile,
-  'blockSize' | 'flopsPerMs' | 'elementsPerMs' | 'packedPerMs' | 'msPerOperation' | 'msPerReadback'
+  keyof EngineInfo | 'roundoff' | 'sumError' | 'blockLength' | 'maxSize' | 'maxSide'
 >;
 
 const GPU: Speeds = {
+  isGpu: true,
   blockSize: 2 ** 25,
   flopsPerMs: 1e9,
   elementsPerMs: 1e7,
@@ -78,6 +93,7 @@ const GPU: Speeds = {
 
 const SPEEDS: Partial<Record<string, Speeds>> = {
   tensorflow: {
+    viewAlignment: 16,
     blockSize: 2 ** 22,
     flopsPerMs: 2e8,
     elementsPerMs: 3e6,
@@ -86,6 +102,7 @@ const SPEEDS: Partial<Record<string, Speeds>> = {
     msPerReadback: 0.05,
   },
   wasm: {
+    keepsPacked: true,
     blockSize: 2 ** 18,
     flopsPerMs: 3.5e7,
     elementsPerMs: 1e6,
@@ -114,7 +131,7 @@ export function float32Profile(backend: string, limits: Pick<Profile, 'maxSize' 
     backend,
     precision: 'float32',
     roundoff: 2 ** -24,
-    sumError: (2 ** -24 * SUM_LENGTH) / 4,
+    sumError: 2 ** -24 * SUM_ROUNDOFFS,
     ...speeds,
     ...limits,
     blockSize: Math.min(speeds.blockSize, limits.maxSize / 2),

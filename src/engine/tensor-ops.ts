@@ -92,13 +92,17 @@ export function runLength(count: number, least: number, most: number): number | 
 }
 
 const LONGEST_SUM = 32;
+const POOLED_WIDTH = 256;
 
 /** A tree of products with ones: `tf.sum` adds in order on some backends, and transposes first on most. */
 export function columnSums(x: tf.Tensor2D): tf.Tensor2D {
   const [rows, columns] = x.shape;
   // libtensorflow pools faster than it multiplies by one row. Dividing by a power of two loses nothing.
   if (tf.getBackend() === 'tensorflow' && x.size > 2 ** 18 && rows % LONGEST_SUM === 0) {
-    const runs = tf.reshape<tf.Rank.R4>(x, [-1, 1, LONGEST_SUM, columns]);
+    // It pools long rows fastest, so short ones are first laid end to end.
+    let together = 1;
+    while (together * columns < POOLED_WIDTH && rows % (2 * together * LONGEST_SUM) === 0) together *= 2;
+    const runs = tf.reshape<tf.Rank.R4>(x, [-1, 1, LONGEST_SUM, together * columns]);
     const means = tf.avgPool(runs, [1, LONGEST_SUM], [1, LONGEST_SUM], 'valid');
     return tf.mul(columnSums(tf.reshape(means, [-1, columns])), LONGEST_SUM);
   }

@@ -1,15 +1,14 @@
 // What the factorizations take and give.
 import * as tf from '@tensorflow/tfjs-core';
 import { checkOptions, positiveInteger } from '../data/options.js';
-import { withTable } from '../data/samples.js';
 import { storageName, type Table } from '../data/table.js';
 import type { FlatMatrix, Transformed } from '../data/types.js';
 import { type Matrix, toRows } from '../dense/matrix.js';
 import { largestMagnitude, toArray } from '../dense/vector.js';
+import type { Precision } from '../engine/choose-engine.js';
+import { withTable } from '../engine/hold.js';
 import { PCAError } from '../errors.js';
-import { COMPUTE_RULES, type ComputeOptions, precisionFor } from '../models/options.js';
-import { settingsFor } from '../models/parameters.js';
-import type { Settings } from '../solvers/decomposition.js';
+import { COMPUTE_RULES, type ComputeOptions, precisionFor } from '../fit/options.js';
 import { Task } from '../task.js';
 
 /** Options of `eigh` and `svd`. */
@@ -28,6 +27,12 @@ export type Factor<Input> = Input extends tf.Tensor
 /** A tensor for a tensor, and otherwise a plain array. */
 export type Values<Input> = Input extends tf.Tensor ? tf.Tensor1D : number[];
 
+/** How many values to find, and in what precision. */
+export interface Factoring {
+  readonly count: number;
+  readonly precision: Precision;
+}
+
 type Parts = Record<string, Matrix | Float64Array>;
 
 /** Checks a call, runs `factor`, and gives each part of its result in the kind of the input. */
@@ -35,7 +40,7 @@ export async function factorize<Result>(
   input: unknown,
   options: LeadingOptions,
   takesCount: boolean,
-  factor: (table: Table, settings: Settings, task: Task) => Promise<Parts>,
+  factor: (table: Table, settings: Factoring, task: Task) => Promise<Parts>,
 ): Promise<Result> {
   checkOptions<ComputeOptions>(options, { ...(takesCount && { k: positiveInteger }), ...COMPUTE_RULES });
   const task = new Task(options);
@@ -50,12 +55,7 @@ export async function factorize<Result>(
         `k is ${k}, more than a matrix of shape [${rows}, ${columns}] has.`,
       );
     }
-    const precision = precisionFor(options, table);
-    const parts = await factor(
-      table,
-      settingsFor({ nComponents: k, center: false, ddof: 0, precision }, table),
-      task,
-    );
+    const parts = await factor(table, { count: k, precision: precisionFor(options, table) }, task);
     task.complete();
     const convert = () =>
       Object.fromEntries(Object.entries(parts).map(([name, part]) => [name, inKindOf(table, part)]));

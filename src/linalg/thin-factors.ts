@@ -13,15 +13,16 @@ import { thinSvd, transposedSvd } from '../dense/thin-svd.js';
 import { onHost, runOnEngine } from '../engine/choose-engine.js';
 import type { Engine } from '../engine/engine.js';
 import type { Profile } from '../engine/profile.js';
+import { costsOf } from '../fit/costs.js';
+import { fit } from '../fit/fit.js';
+import type { ComputeOptions } from '../fit/options.js';
 import { MAX_DENSE_SIDE, MAX_MODEL_SIZE, requireAtMost } from '../limits.js';
-import type { ComputeOptions } from '../models/options.js';
-import { decompose } from '../solvers/decompose.js';
-import type { Settings } from '../solvers/decomposition.js';
-import { factorsFor } from '../solvers/moments.js';
 import { orthonormalize } from '../solvers/orthonormalize.js';
-import { chooseRoute, passCost } from '../solvers/plan.js';
+import { passCost } from '../sources/blocks.js';
+import { factorsFor } from '../sources/frames.js';
+import { rowsProblem } from '../sources/rows.js';
 import type { Task } from '../task.js';
-import { type Factor, factorize, type LeadingOptions, type Values } from './results.js';
+import { type Factor, type Factoring, factorize, type LeadingOptions, type Values } from './results.js';
 
 /** The matrix, or its transpose, is basisᵀ·core for some orthonormal basis. `expand` multiplies rows by that. */
 interface Compressed {
@@ -42,7 +43,7 @@ export function svd<Input extends MatrixData>(
       task,
       table.rows < table.columns,
       async ({ core, isTransposed, expand }) => {
-        const count = settings.wanted;
+        const { count } = settings;
         const inner = await task.run(thinSvd(core));
         const whole = {
           values: inner.values.subarray(0, count),
@@ -71,21 +72,22 @@ export function qr<Input extends MatrixData>(
 
 function withCompressed<T>(
   table: Table,
-  settings: Settings,
+  settings: Factoring,
   task: Task,
   isTransposed: boolean,
   use: (compressed: Compressed) => Promise<T>,
 ): Promise<T> {
-  const count = settings.wanted;
+  const { count } = settings;
   const size = Math.min(table.rows, table.columns);
   const length = Math.max(table.rows, table.columns);
   requireAtMost(count, MAX_DENSE_SIDE, 'The number of vectors', 'Use svd with a smaller k.');
   requireAtMost(count * length, MAX_MODEL_SIZE, 'The size of the longer factor', 'Use svd with a smaller k.');
+  const sides = { shortSide: size, longSide: length };
   // Reflections run at under half the speed of a product.
   const whole = (profile: Profile) => (10 * size * size * length) / profile.flopsPerMs;
   const compressing = (profile: Profile) =>
-    chooseRoute(profile, { size, length, count }, 'auto').cost +
-    3 * passCost(profile, { size, length }, 3 * count) +
+    costsOf(profile, { ...sides, count, hasGram: false }, 'auto').least +
+    3 * passCost(profile, sides, 3 * count) +
     ((isTransposed || table.rows >= table.columns ? size : length) * count * count) / 1e6;
   const isWhole = (profile: Profile) =>
     profile.precision === 'float64' && (count > size / 4 || whole(profile) < compressing(profile));
@@ -111,16 +113,13 @@ function withCompressed<T>(
 async function compress(
   engine: Engine,
   input: Table,
-  settings: Settings,
+  settings: Factoring,
   isTransposed: boolean,
 ): Promise<Compressed> {
   const { table, gain } = await nearOne(input, engine.task);
   const { precision } = engine.profile;
-  const { components, totalVariance } = await decompose(
-    samplesOf(table),
-    { ...settings, precision },
-    engine.task,
-  );
+  const options = { nComponents: settings.count, center: false, ddof: 0, precision };
+  const { components, totalVariance } = await fit(rowsProblem(samplesOf(table)), options, engine.task);
   const [factor] = factorsFor(Float64Array.of(Math.sqrt(totalVariance)), 16);
   const given = engine.load(
     table,

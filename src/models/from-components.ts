@@ -1,9 +1,10 @@
 import * as rule from '../data/options.js';
 import type { Rows, Vector } from '../data/types.js';
 import { sum } from '../dense/vector.js';
+import { HOST_INFO } from '../engine/profile.js';
+import type { Parameters } from '../fit/parameters.js';
 import { Fields } from '../saving/format.js';
 import { readBasis } from '../saving/shared-fields.js';
-import type { Parameters } from './parameters.js';
 
 /** A model that was fitted elsewhere. What is left out cannot be read from the model, and is an error to ask for. */
 export interface ComponentsInput {
@@ -95,6 +96,6 @@ export function parametersFromComponents(input: ComponentsInput): Parameters {
     standardize: false,
     ddof,
     precision: 'float32',
-    info: { backend: 'cpu', precision: 'float64', solver: 'none', iterations: 0 },
+    info: { ...HOST_INFO, solver: 'none', iterations: 0 },
   };
 }

@@ -1,13 +1,14 @@
 import * as rule from '../data/options.js';
-import { withTable } from '../data/samples.js';
 import type { MatrixData, Vector } from '../data/types.js';
 import { diagonalOf, type Matrix } from '../dense/matrix.js';
+import { withTable } from '../engine/hold.js';
 import { PCAError } from '../errors.js';
-import { decomposeCovariance } from '../solvers/covariance.js';
-import { readSymmetric } from '../solvers/read-symmetric.js';
+import { fit } from '../fit/fit.js';
+import { PCA_RULES, type PCAOptions } from '../fit/options.js';
+import type { Parameters } from '../fit/parameters.js';
+import { covarianceProblem } from '../sources/covariance.js';
+import { readSymmetric } from '../sources/read-symmetric.js';
 import { Task } from '../task.js';
-import { PCA_RULES, type PCAOptions } from './options.js';
-import { type Parameters, parametersOf, settingsFor } from './parameters.js';
 
 /** Options of {@link PCA.fromCovariance}. */
 export interface CovarianceOptions extends Omit<PCAOptions, 'weights' | 'center'> {
@@ -46,35 +47,24 @@ export async function parametersFromCovariance(
     matrix: await readSymmetric(table, task),
   }));
   if (scatter) matrix.data.forEach((value, i) => (matrix.data[i] = value / (nSamples! - ddof)));
-  const deviations = requireCovariance(matrix);
+  requireCovariance(matrix);
 
   const d = matrix.rows;
-  const shape = { rows: d, columns: d, count: nSamples, featureNames: table.featureNames };
   // Only 'mle' is bound by the number of rows: a shrunk covariance has full rank however few they were.
-  const settings = settingsFor(
-    options,
-    options.nComponents === 'mle' ? { ...shape, rows: nSamples! } : shape,
-  );
-  const covariance = {
+  const rows = options.nComponents === 'mle' ? nSamples! : d;
+  const problem = covarianceProblem(
+    { rows, columns: d, count: nSamples, featureNames: table.featureNames },
     matrix,
-    mean: options.mean ? rule.readVector('mean', options.mean, d) : new Float64Array(d),
-    scale: settings.scale === true ? deviations.map((value) => value || 1) : settings.scale || undefined,
-    entryError: table.epsilon * (2 + Math.sqrt(d)) + 1e-14,
-    maxComponents: d,
-    maxRank: d,
-  };
-  const parameters = parametersOf(
-    await decomposeCovariance(covariance, settings, task),
-    options,
-    settings,
-    shape,
+    options.mean ? rule.readVector('mean', options.mean, d) : new Float64Array(d),
+    table.epsilon,
   );
+  const parameters = await fit(problem, options, task);
   task.complete();
   return parameters;
 }
 
-/** Gives the standard deviations, once no variance is negative and no correlation is beyond 1. */
-function requireCovariance(matrix: Matrix): Float64Array {
+/** Refuses a negative variance, or a correlation beyond 1. */
+function requireCovariance(matrix: Matrix): void {
   const { rows: size, data } = matrix;
   const deviations = diagonalOf(matrix).map(Math.sqrt);
   for (let i = 0; i < size; i++) {
@@ -87,5 +77,4 @@ function requireCovariance(matrix: Matrix): Float64Array {
       );
     }
   }
-  return deviations;
 }

@@ -1,16 +1,19 @@
-import { featuresOf, withBatch } from '../data/batch.js';
 import * as rule from '../data/options.js';
-import { requireEnough, withHeld } from '../data/samples.js';
+import { requireEnough } from '../data/samples.js';
 import type { Batch } from '../data/types.js';
+import { featuresOf, withBatch } from '../engine/batch.js';
+import { withHeld } from '../engine/hold.js';
 import { describe, PCAError } from '../errors.js';
+import { fit } from '../fit/fit.js';
+import { summarySettings } from '../fit/input.js';
+import { type FitOptions, PCA_RULES, type PCAOptions } from '../fit/options.js';
+import { refuseFloat32Svd, requireFitForWidth } from '../fit/settings.js';
 import { Fields, type SavedModel } from '../saving/format.js';
 import { loadSummary, saveSummary } from '../saving/summary-fields.js';
+import { summaryProblem } from '../sources/from-summary.js';
+import { reordered } from '../sources/summary.js';
 import { Accumulator } from '../streaming/accumulator.js';
-import { reordered } from '../streaming/summary.js';
 import { Task, type TaskOptions } from '../task.js';
-import { requireFitForWidth, summarySettings } from './fit.js';
-import { parametersFromSummary, refuseFloat32Svd } from './from-summary.js';
-import { type FitOptions, PCA_RULES, type PCAOptions } from './options.js';
 import { PCA } from './pca.js';
 
 /** Options of {@link IncrementalPCA}. Weights go with each batch. */
@@ -133,9 +136,9 @@ export class IncrementalPCA {
     rule.checkOptions(options, { nComponents, signal, onProgress });
     const task = this.#task({ onProgress: this.#options.onProgress, ...options });
     const summary = await this.#inTurn(async () => this.#accumulator?.flush(task));
-    if (!summary) requireEnough({ rows: 0, columns: 0, count: 0 }, 0);
     const settings = { ...this.#options, nComponents: options.nComponents ?? this.#options.nComponents };
-    const pca = new PCA(await parametersFromSummary(summary!, this.featureNames, settings, task));
+    requireEnough({ rows: 0, count: 0, ...summary, columns: this.nFeatures ?? 0 }, settings.ddof ?? 1);
+    const pca = new PCA(await fit(summaryProblem(summary!, this.featureNames), settings, task));
     task.complete();
     return pca;
   }

@@ -1,20 +1,13 @@
 import { intoCoordinates, outOfCoordinates } from '../affine/coordinates.js';
 import type { Stage } from '../affine/stage.js';
 import { checkOptions, either, fraction } from '../data/options.js';
-import { withHeld } from '../data/samples.js';
 import type { Data, FitData, MatrixData, PerRow, Transformed } from '../data/types.js';
 import { scaled, toRows } from '../dense/matrix.js';
+import { withHeld } from '../engine/hold.js';
 import { describe, PCAError } from '../errors.js';
-import { Fields, type SavedModel } from '../saving/format.js';
-import { fromMlPca, isMlPca } from '../saving/ml-pca.js';
-import { loadPca, savePca } from '../saving/pca-fields.js';
-import { wholeNumber } from '../saving/shared-fields.js';
-import type { FitInfo } from '../solvers/decomposition.js';
-import { countExceeding } from '../solvers/goal.js';
-import { fitComponents } from './fit.js';
-import { type ComponentsInput, parametersFromComponents } from './from-components.js';
-import { type CovarianceOptions, parametersFromCovariance } from './from-covariance.js';
-import { PCA_RULES, type PCAOptions } from './options.js';
+import type { FitInfo } from '../fit/finish.js';
+import { fitComponents } from '../fit/input.js';
+import { PCA_RULES, type PCAOptions } from '../fit/options.js';
 import {
   columnSpreads,
   deviationsOf,
@@ -22,7 +15,14 @@ import {
   noiseVarianceOf,
   type Parameters,
   truncated,
-} from './parameters.js';
+} from '../fit/parameters.js';
+import { Fields, type SavedModel } from '../saving/format.js';
+import { fromMlPca, isMlPca } from '../saving/ml-pca.js';
+import { loadPca, savePca } from '../saving/pca-fields.js';
+import { wholeNumber } from '../saving/shared-fields.js';
+import { countExceeding } from '../solvers/goal.js';
+import { type ComponentsInput, parametersFromComponents } from './from-components.js';
+import { type CovarianceOptions, parametersFromCovariance } from './from-covariance.js';
 import {
   mahalanobisStage,
   modelCovariance,

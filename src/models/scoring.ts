@@ -1,4 +1,5 @@
 // How well each row fits a PCA model. Every score is the squared length of an affine image of the row.
+import { FLOAT32_ANGLE } from '../accuracy/promise.js';
 import { intoCoordinates, stretchingStage } from '../affine/coordinates.js';
 import { reciprocals, type Stage } from '../affine/stage.js';
 import { type Matrix, rowOf, scaled } from '../dense/matrix.js';
@@ -6,9 +7,8 @@ import { gram } from '../dense/multiply.js';
 import { sum } from '../dense/vector.js';
 import { finish } from '../dense/work.js';
 import { PCAError } from '../errors.js';
+import { deviationsOf, noiseVarianceOf, type Parameters } from '../fit/parameters.js';
 import { MAX_DENSE_SIDE, requireAtMost } from '../limits.js';
-import { FLOAT32_ANGLE } from '../solvers/promise.js';
-import { deviationsOf, noiseVarianceOf, type Parameters } from './parameters.js';
 
 /** Scores of unit variance. */
 export function whitenedStage(model: Parameters): Stage {

@@ -3,10 +3,10 @@ import type { Stage } from '../affine/stage.js';
 import { checkOptions, positive, positiveInteger } from '../data/options.js';
 import type { FitData } from '../data/types.js';
 import { toArray } from '../dense/vector.js';
+import { type ColumnStatistics, fitColumns } from '../fit/columns.js';
+import { FIT_RULES, type FitOptions } from '../fit/options.js';
 import { Fields, requireSaveable, type SavedModel, savedModel } from '../saving/format.js';
 import { readEngineInfo } from '../saving/shared-fields.js';
-import { type ColumnStatistics, fitColumns } from './fit.js';
-import { FIT_RULES, type FitOptions } from './options.js';
 import { type Direction, Transform } from './transform.js';
 
 /** Gives each column a mean of 0 and a standard deviation of 1. A constant column becomes 0. */

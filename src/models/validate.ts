@@ -1,20 +1,20 @@
+import { FLOAT32_ANGLE, NEAR_TIE, PROMISE, WHITENING_ERROR } from '../accuracy/promise.js';
 import { reciprocals } from '../affine/stage.js';
-import { withHeld } from '../data/samples.js';
 import type { FitData } from '../data/types.js';
 import { type Matrix, rowOf, rowRange, scaled } from '../dense/matrix.js';
 import { gram, multiply } from '../dense/multiply.js';
 import { symmetricEigen } from '../dense/symmetric-eigen.js';
 import { largestMagnitude, length } from '../dense/vector.js';
 import type { Work } from '../dense/work.js';
+import { withHeld } from '../engine/hold.js';
 import { PCAError } from '../errors.js';
+import { fitComponents } from '../fit/input.js';
+import { minkaDimension } from '../fit/mle.js';
+import type { FitOptions } from '../fit/options.js';
+import { deviationsOf, type FittedParameters, known, type Parameters } from '../fit/parameters.js';
 import { countExceeding } from '../solvers/goal.js';
-import { FLOAT32_ANGLE, PROMISE, WHITENING_ERROR } from '../solvers/promise.js';
 import { isDataset, isStream } from '../streaming/source.js';
 import { Task } from '../task.js';
-import { fitComponents } from './fit.js';
-import { minkaDimension } from './mle.js';
-import type { FitOptions } from './options.js';
-import { deviationsOf, type FittedParameters, known, type Parameters } from './parameters.js';
 
 /** Options of {@link PCA.validate}. A model keeps no weights, so pass those of its fit again. */
 export type ValidateOptions = Pick<FitOptions, 'weights' | 'signal' | 'onProgress'>;
@@ -48,9 +48,6 @@ export interface Validation {
 
 const ORTHOGONALITY = 1e-5;
 const FLOAT64_ANGLE = 1e-9;
-
-/** A cumulative ratio ties with a share when it is this close to it, relative to what the share leaves out. */
-const NEAR_TIE = 1e-4;
 
 /** What the components that a refit lacks may add to the whitening error, before they must be found too. */
 const NEGLIGIBLE_WHITENING_ERROR = WHITENING_ERROR / 100;

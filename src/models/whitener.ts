@@ -5,12 +5,12 @@ import type { FitData } from '../data/types.js';
 import { type Matrix, selectRows, toRows, transpose } from '../dense/matrix.js';
 import { toArray, vectorOf } from '../dense/vector.js';
 import { PCAError } from '../errors.js';
-import { Fields, requireSaveable, savedModel, type SavedModel } from '../saving/format.js';
+import type { FitInfo } from '../fit/finish.js';
+import { fitComponents } from '../fit/input.js';
+import { FIT_RULES, type FitOptions, PCA_RULES, type PCAOptions } from '../fit/options.js';
+import { columnSpreads } from '../fit/parameters.js';
+import { Fields, requireSaveable, type SavedModel, savedModel } from '../saving/format.js';
 import { readBasis, readInfo, readScale, wholeNumber } from '../saving/shared-fields.js';
-import type { FitInfo } from '../solvers/decomposition.js';
-import { fitComponents } from './fit.js';
-import { FIT_RULES, type FitOptions, PCA_RULES, type PCAOptions } from './options.js';
-import { columnSpreads } from './parameters.js';
 import { type Direction, Transform } from './transform.js';
 
 /** Options of {@link Whitener.fit}. */

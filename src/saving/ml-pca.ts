@@ -2,7 +2,8 @@
 import * as rule from '../data/options.js';
 import { rowOf, transpose, zeros } from '../dense/matrix.js';
 import { sum } from '../dense/vector.js';
-import type { Parameters } from '../models/parameters.js';
+import { HOST_INFO } from '../engine/profile.js';
+import type { Parameters } from '../fit/parameters.js';
 import { Fields } from './format.js';
 import { readBasis, wholeNumber } from './shared-fields.js';
 
@@ -56,7 +57,7 @@ export function fromMlPca(fields: Fields): Parameters {
     standardize,
     ddof: 1,
     precision: 'auto',
-    info: { backend: 'cpu', precision: 'float64', solver: 'none', iterations: 0 },
+    info: { ...HOST_INFO, solver: 'none', iterations: 0 },
   };
 }
 

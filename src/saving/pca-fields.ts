@@ -1,7 +1,7 @@
 import * as rule from '../data/options.js';
 import { toRows } from '../dense/matrix.js';
 import { toArray } from '../dense/vector.js';
-import type { Parameters } from '../models/parameters.js';
+import type { Parameters } from '../fit/parameters.js';
 import { type Fields, requireSaveable, type SavedModel, savedModel } from './format.js';
 import { readBasis, readInfo, readScale, wholeNumber } from './shared-fields.js';
 

@@ -2,7 +2,7 @@
 import * as rule from '../data/options.js';
 import type { Matrix } from '../dense/matrix.js';
 import { orthogonalityDefects } from '../dense/orthogonality.js';
-import type { FitInfo } from '../solvers/decomposition.js';
+import type { FitInfo } from '../fit/finish.js';
 import type { Fields } from './format.js';
 
 /** Loose enough for axes that were printed with five digits. */

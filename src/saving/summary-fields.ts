@@ -2,9 +2,9 @@ import { isRecord } from '../data/host-table.js';
 import * as rule from '../data/options.js';
 import { rowOf, zeros } from '../dense/matrix.js';
 import { toArray } from '../dense/vector.js';
+import type { PCAOptions } from '../fit/options.js';
 import { MAX_SUMMARY_SIDE, requireAtMost } from '../limits.js';
-import type { PCAOptions } from '../models/options.js';
-import type { Summary } from '../streaming/summary.js';
+import type { Summary } from '../sources/summary.js';
 import { type Fields, requireSaveable, type SavedModel, savedModel } from './format.js';
 import { text, wholeNumber } from './shared-fields.js';
 

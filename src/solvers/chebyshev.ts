@@ -1,6 +1,7 @@
 import { type Engine, type Operand, timesNumber, uploadColumn } from '../engine/engine.js';
+import type { Operator } from '../sources/source.js';
 import { projectOut } from './orthonormalize.js';
-import type { Operator, Ritz } from './ritz.js';
+import type { Ritz } from './ritz.js';
 
 /** Vectors that the filter magnifies by more than this are kept out of the others. Those less converged would hold them back. */
 const LARGEST_GROWTH = 1e6;
@@ -21,6 +22,8 @@ export function filter(engine: Engine, apply: Operator, block: Ritz, cutoff: num
   const { values, vectors, residuals } = block;
   const points = values.map((value) => Math.max(1, (2 * value) / cutoff - 1));
   const isLeading = values.map((value) => +(degree * growthRate(value, cutoff) > Math.log(LARGEST_GROWTH)));
+  // One projection leaves a roundoff of the leading vectors, which must not grow from one product to the next.
+  const projections = engine.profile.sumError * values[0] < cutoff ? 1 : 2;
   const byRow = (a: Operand, factors: Float64Array) => engine.times(a, uploadColumn(engine, factors));
 
   return engine.scope(async () => {
@@ -36,7 +39,8 @@ export function filter(engine: Engine, apply: Operator, block: Ritz, cutoff: num
       const nextRho = rho.map((ratio, i) => 1 / (2 * points[i] - ratio));
       const next = await engine.scope(async () => {
         let image = await apply(current);
-        if (leading) image = await projectOut(engine, image, leading);
+        for (let round = 0; leading && round < projections; round++)
+          image = await projectOut(engine, image, leading);
         let sum = engine.subtract(engine.add(image, residuals), timesNumber(engine, current, cutoff / 2));
         if (previous)
           sum = engine.subtract(

@@ -1,23 +1,19 @@
-/** Which components a fit is after. */
+import { sum } from '../dense/vector.js';
+
+/** Which components a fit is after: a count, or the fewest that exceed a share of the variance. */
 export interface Goal {
-  /** How many, when that is known before the variances are. */
   readonly count?: number;
-  /** The share of the variance to exceed, when that decides. */
   readonly share?: number;
-  /** Components from here on are null whatever the data: centring uses up one row. */
-  readonly maxRank: number;
-  /** How many are wanted, given the leading shares of the variance, or nothing if those are too few to tell. */
-  countFrom(shares: Float64Array): number | undefined;
+  /** How many there are in all. */
+  readonly most: number;
 }
 
-/** `wanted` is a count, or a share below 1. */
-export function goalFor(wanted: number, most: number, maxRank: number): Goal {
-  if (wanted >= 1) return { count: wanted, maxRank, countFrom: () => wanted };
-  return {
-    share: wanted,
-    maxRank,
-    countFrom: (shares) => countExceeding(shares, wanted) ?? (shares.length >= most ? most : undefined),
-  };
+/** How many components meet the goal, given the leading shares, or nothing if those are too few to tell. */
+export function countFor({ count, share = 1, most }: Goal, shares: Float64Array): number | undefined {
+  if (count !== undefined) return count;
+  if (shares.length < most) return countExceeding(shares, share);
+  // Their own sum is the better total, since it has the same rounding.
+  return Math.min(most, countExceeding(shares, share * sum(shares)) ?? most);
 }
 
 /** The fewest leading shares whose sum exceeds `share`, if any do. */
@@ -27,4 +23,10 @@ export function countExceeding(shares: ArrayLike<number>, share: number): number
     if (total > share) return i + 1;
   }
   return undefined;
+}
+
+/** How many components to try next. None holds more than the last one found, and they are likely to hold half of that. */
+export function nextCount({ share = 1, most }: Goal, shares: Float64Array): number {
+  const missing = (share - sum(shares)) / Math.max(shares[shares.length - 1], Number.MIN_VALUE);
+  return Math.min(most, shares.length + Math.max(1, Math.ceil(2 * missing)));
 }

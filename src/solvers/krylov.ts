@@ -1,22 +1,28 @@
-import { randomMatrix } from '../dense/random.js';
-import { largestMagnitude } from '../dense/vector.js';
+import { largestMagnitude, vectorOf } from '../dense/vector.js';
 import type { Engine } from '../engine/engine.js';
 import type { Profile } from '../engine/profile.js';
 import { QR_STEPS } from './orthonormalize.js';
 import {
+  convergenceOf,
   type EigenProblem,
   type IterationResult,
   type IterationSettings,
-  judge,
   rayleighRitz,
   resultOf,
+  startingBlock,
 } from './ritz.js';
 
 /** A larger subspace is cut back to its leading Ritz vectors. */
 const MOST_BLOCKS = 7;
 
-/** The pace of convergence is judged over this many steps. */
+/** The pace of convergence is judged over the later half of the steps, and at least this many. */
 const WINDOW = 3;
+
+/** Steps that have been made cannot be saved, so the iteration may overrun its budget by this factor. */
+const OVERRUN = 2;
+
+/** Steps that divide the residuals by this much are worth making even once the tolerance is met. */
+const QUICK_GAIN = 4;
 
 /** Earlier blocks do the work of spare vectors, so two are enough. Products run best on multiples of 4 or 8. */
 export function krylovWidth({ precision }: Profile, count: number, size: number): number {
@@ -33,32 +39,44 @@ export function iterateWithMemory(
   problem: EigenProblem,
   settings: IterationSettings,
 ): Promise<IterationResult> {
-  const { size, count, apply, start, budget } = problem;
-  const { random } = settings;
+  const { size, count, apply, budget } = problem;
+  const { tolerance, aim = tolerance, random } = settings;
   const qr = QR_STEPS[settings.orthogonalizer];
   const width = krylovWidth(engine.profile, count, size);
-  const first = randomMatrix(width, size, random);
-  if (start) first.data.set(start.data.subarray(0, first.data.length));
 
   return engine.scope(async () => {
-    let basis = await qr(engine, engine.upload(first), random);
+    let basis = await qr(engine, engine.upload(startingBlock(problem, width, random)), random);
     let images = await apply(basis);
+    // After each step, the logarithm of the factor by which the worst residual exceeds the tolerance.
     const history: number[] = [];
     for (let iterations = 1; ; iterations++) {
       engine.task.begin('solve', 0.15);
       const ritz = await rayleighRitz(engine, basis, images, width);
       engine.release(basis, images);
-      const verdict = judge(engine, problem, settings, ritz);
-      history.push(Math.log(largestMagnitude(verdict.excess)));
+      const enough = convergenceOf(engine, problem, tolerance, ritz);
+      const aimed = convergenceOf(engine, problem, aim, ritz);
+      const limit = (i: number) => tolerance * Math.abs(ritz.values[i]) + problem.noise(ritz.values[0]);
+      history.push(Math.log(largestMagnitude(vectorOf(count, (i) => ritz.residualNorms[i] / limit(i)))));
+      const isQuick = paceOf(history, 1) > Math.log(QUICK_GAIN);
+      const isDone = aimed.converged || (enough.converged && !isQuick);
       const isSpent = iterations >= settings.maxIterations || ritz.vectors.rows === size;
-      if (verdict.converged || isSpent || iterations > 2 * budget || stepsLeft(history) > budget)
-        return resultOf(engine, ritz, verdict, iterations);
+      const isHopeless = iterations > OVERRUN * budget || stepsLeft(history) > budget;
+      if (isDone || isSpent || isHopeless) return resultOf(engine, ritz, enough, iterations);
 
       [basis, images] = await engine.scope(async () => {
         const kept = Math.min(ritz.vectors.rows, (MOST_BLOCKS - 1) * width);
         const vectors = engine.rowRange(ritz.vectors, 0, kept);
-        const residuals = engine.rowRange(ritz.residuals, 0, Math.min(width, size - kept));
-        const all = await qr(engine, engine.join([vectors, residuals], 'rows'), random);
+        // Leading vectors that are done need no more products.
+        const done = aimed.excess.findIndex((ratio) => ratio > 1);
+        const more = Math.min(krylovWidth(engine.profile, count - done, width), size - kept);
+        const first = Math.min(done, width - more);
+        const residuals = engine.rowRange(ritz.residuals, first, first + more);
+        // Residuals overlap one another far more than the vectors, and that is cheaper to mend among themselves.
+        const all = await qr(
+          engine,
+          engine.join([vectors, await qr(engine, residuals, random)], 'rows'),
+          random,
+        );
         const fresh = engine.rowRange(all, kept, all.rows);
         return [
           engine.join([vectors, fresh], 'rows'),
@@ -70,10 +88,13 @@ export function iterateWithMemory(
   });
 }
 
-/** From the logarithms of the residuals' excess so far. The pace tends to quicken, so it is doubled. */
+/** How much the excess has fallen with each of the last `steps`, or NaN before there have been so many. */
+function paceOf(history: number[], steps: number): number {
+  return (history[history.length - 1 - steps] - history[history.length - 1]) / steps;
+}
+
 function stepsLeft(history: number[]): number {
   if (history.length <= WINDOW) return 0;
-  const latest = history[history.length - 1];
-  const pace = (history[history.length - 1 - WINDOW] - latest) / WINDOW;
-  return pace > 0 ? latest / (2 * pace) : Infinity;
+  const pace = paceOf(history, Math.max(WINDOW, history.length >> 1));
+  return pace > 0 ? history[history.length - 1] / pace : Infinity;
 }

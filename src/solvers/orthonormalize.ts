@@ -10,7 +10,14 @@ export type Orthogonalizer = 'cholesky' | 'householder';
 
 export const QR_STEPS = { cholesky: orthonormalize, householder };
 
+/** Two rounds usually do. Each dependent row that is replaced may call for two more. */
 const MAX_ROUNDS = 12;
+
+/** Rows whose cosines are within this many roundoffs of 0 are as orthogonal as a product could make them. */
+const ORTHOGONAL_ROUNDOFFS = 16;
+
+/** Smaller squares have lost digits to underflow in float32. */
+const SMALLEST_SQUARE = 1e-25;
 
 /** One round of Cholesky QR is exact to rounding when no row loses more than half its square. */
 const SAFE_PIVOT = 0.5;
@@ -27,7 +34,7 @@ export function orthonormalize(engine: Engine, vectors: Operand, random: Random)
       const gram = await downloadGram(engine, rows, 'rows');
       const squares = diagonalOf(gram);
       if (!squares.every(Number.isFinite)) break;
-      if (isDiagonal(gram, squares, 16 * profile.roundoff)) {
+      if (isDiagonal(gram, squares, ORTHOGONAL_ROUNDOFFS * profile.roundoff)) {
         return engine.times(
           rows,
           uploadColumn(
@@ -50,23 +57,13 @@ export function orthonormalize(engine: Engine, vectors: Operand, random: Random)
   });
 }
 
-/** Householder QR. `tf.linalg.qr` gives NaN for a zero vector, and for entries far from 1. */
+/** Householder QR. `tf.linalg.qr` fails on entries far from 1, and on a dependent vector, which Cholesky QR then mends. */
 function householder(engine: Engine, vectors: Operand, random: Random): Promise<Operand> {
+  const squaresOf = async (a: Operand) => (await engine.download(engine.rowSums(engine.times(a, a)))).data;
   return engine.scope(async () => {
-    const { data: squares } = await engine.download(engine.rowSums(engine.times(vectors, vectors)));
-    const units = engine.times(
-      vectors,
-      uploadColumn(
-        engine,
-        squares.map((square) => (square > 0 ? square ** -0.5 : 0)),
-      ),
-    );
-    // A trace of noise, no more than rounding brings, keeps every row independent.
-    const size = engine.profile.roundoff / Math.sqrt(vectors.columns);
-    const noise = vectorOf(vectors.rows * vectors.columns, () => size * random());
-    return engine.householderRows(
-      engine.add(units, engine.upload({ rows: vectors.rows, columns: vectors.columns, data: noise })),
-    );
+    const gains = (await squaresOf(vectors)).map((square) => (square > 0 ? square ** -0.5 : 0));
+    const rows = await engine.householderRows(engine.times(vectors, uploadColumn(engine, gains)));
+    return orthonormalize(engine, (await squaresOf(rows)).every(Number.isFinite) ? rows : vectors, random);
   });
 }
 
@@ -78,8 +75,7 @@ export async function projectOut(engine: Engine, vectors: Operand, basis: Operan
 
 function isDiagonal({ rows, data }: Matrix, squares: Float64Array, tolerance: number): boolean {
   for (let i = 0; i < rows; i++) {
-    // Smaller squares have lost digits to underflow.
-    if (!(squares[i] > 1e-25)) return false;
+    if (!(squares[i] > SMALLEST_SQUARE)) return false;
     for (let j = 0; j < i; j++) {
       if (data[i * rows + j] ** 2 > tolerance ** 2 * squares[i] * squares[j]) return false;
     }

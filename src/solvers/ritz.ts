@@ -1,30 +1,21 @@
 // The best eigenpairs within a subspace, and how far they are from the true ones. Both iterations end each cycle here.
-import { type Matrix, rowRange } from '../dense/matrix.js';
-import type { Random } from '../dense/random.js';
+import { PROMISE } from '../accuracy/promise.js';
+import { diagonalOf, type Matrix, rowRange } from '../dense/matrix.js';
+import { type Random, randomMatrix } from '../dense/random.js';
 import { type Engine, type Operand, uploadColumn } from '../engine/engine.js';
+import { type Operator, variancesAlong } from '../sources/source.js';
 import { gradedEigen } from './graded-eigen.js';
 import { type Orthogonalizer, projectOut } from './orthonormalize.js';
-import { type Eigenpairs, targetError } from './rounding.js';
-
-/** V ↦ V·G for a positive semi-definite G with a trace of 1 or less. */
-export type Operator = (vectors: Operand) => Promise<Operand>;
-
-export interface IterationSettings {
-  /** The largest residual of a wanted vector, relative to its eigenvalue. */
-  readonly tolerance?: number;
-  /** The tolerance in float64, where none is set. */
-  readonly exactTolerance?: number;
-  readonly maxIterations: number;
-  readonly orthogonalizer: Orthogonalizer;
-  readonly random: Random;
-}
 
 export interface EigenProblem {
   readonly size: number;
   readonly count: number;
+  /** V ↦ V·G for a positive semi-definite G with a trace of 1 or less. */
   readonly apply: Operator;
-  /** The residual below which `apply` is too inexact to show progress. */
-  noise(value: number, largest: number): number;
+  /** The residual below which `apply` is too inexact to show progress, given the largest value. */
+  noise(largest: number): number;
+  /** An error of an eigenvalue that is too small to matter, given the largest. */
+  floor?(largest: number): number;
   /** The cost of one `apply`, in units of the other work in a cycle. */
   readonly applyCost: number;
   /** The iteration gives up once it foresees needing more products than this. */
@@ -33,10 +24,24 @@ export interface EigenProblem {
   readonly start?: Matrix;
 }
 
-export interface IterationResult extends Eigenpairs {
+export interface IterationSettings {
+  /** The largest residual of a wanted vector, relative to its eigenvalue. */
+  readonly tolerance: number;
+  /** A smaller residual to go on to, for as long as that comes cheaply. */
+  readonly aim?: number;
+  readonly maxIterations: number;
+  readonly orthogonalizer: Orthogonalizer;
+  readonly random: Random;
+}
+
+export interface IterationResult {
+  /** The wanted pairs and the spare ones, largest first. */
+  readonly values: Float64Array;
+  readonly vectors: Matrix;
+  /** How far each wanted value may be from its limit. */
+  readonly truncation: Float64Array;
   readonly converged: boolean;
-  /** The wanted vectors and the spare ones, to start another iteration from. */
-  readonly block: Matrix;
+  readonly iterations: number;
 }
 
 /** Approximate eigenpairs, largest first. The residuals, and what follows them, may cover only the leading ones. */
@@ -48,8 +53,7 @@ export interface Ritz {
   readonly residuals: Operand;
   readonly residualNorms: Float64Array;
   readonly values: Float64Array;
-  /** The rounding error that the small problem leaves in each value. */
-  readonly roundingErrors: Float64Array;
+  readonly rounding: Float64Array;
 }
 
 /** Rayleigh–Ritz in the span of an orthonormal basis, with residuals for the `width` leading pairs. */
@@ -61,6 +65,10 @@ export function rayleighRitz(engine: Engine, basis: Operand, images: Operand, wi
     for (let i = 0; i < rows; i++) for (let j = 0; j < i; j++) data[j * rows + i] = data[i * rows + j];
     const small = await engine.task.run(gradedEigen(projected, engine.profile));
     const values = small.values.subarray(0, width);
+    // A value that came out of much larger entries has lost digits, until the next cycle starts from its own vector.
+    const rounding = variancesAlong(small.vectors, diagonalOf(projected)).map(
+      (size) => engine.profile.sumError * Math.abs(size),
+    );
 
     const rotation = engine.upload(small.vectors);
     const vectors = await engine.multiply(rotation, basis);
@@ -71,8 +79,14 @@ export function rayleighRitz(engine: Engine, basis: Operand, images: Operand, wi
     );
     const residuals = await projectOut(engine, differences, vectors);
     const squares = await engine.download(engine.rowSums(engine.times(residuals, residuals)));
-    const residualNorms = squares.data.map(Math.sqrt);
-    return { values, vectors, images: rotated, residuals, residualNorms, roundingErrors: small.errors };
+    return {
+      values,
+      vectors,
+      images: rotated,
+      residuals,
+      residualNorms: squares.data.map(Math.sqrt),
+      rounding,
+    };
   });
 }
 
@@ -81,46 +95,72 @@ export function edgeOf({ values, residualNorms }: Ritz): number {
   return values.at(-1)! + residualNorms.at(-1)!;
 }
 
-/** An eigenvalue that exceeds its cluster by a larger share would have stood out. */
+/** A value converges faster than its vector, and is held to this share of the tolerance. */
+const VALUE_SHARE = 1 / 30;
+
+/** An eigenvalue that exceeded its cluster by a larger share would have stood out by now. */
 const LARGEST_HIDDEN = 1e-2;
 
-/** Each wanted value's error, and the factor by which its residual is still too large. */
-export function judge({ profile }: Engine, problem: EigenProblem, settings: IterationSettings, ritz: Ritz) {
-  const tolerance =
-    settings.tolerance ?? (profile.precision === 'float32' ? 3e-4 : (settings.exactTolerance ?? 1e-10));
-  const values = ritz.values.slice(0, problem.count);
-  const width = ritz.values.length;
+export interface Convergence {
+  /** How far each wanted value may be from its limit. */
+  readonly truncation: Float64Array;
+  /** The factor by which each wanted residual is still too large. */
+  readonly excess: Float64Array;
+  readonly converged: boolean;
+}
+
+/**
+ * A value errs by its residual squared over its gap to what lies outside the block, and by the residual itself where
+ * there is no gap. The block then holds only a part of a cluster, and a slightly larger eigenvalue in the rest shows
+ * in the residual diluted by the cluster's size.
+ */
+export function convergenceOf(
+  { profile }: Engine,
+  problem: EigenProblem,
+  tolerance: number,
+  ritz: Ritz,
+): Convergence {
+  const noise = problem.noise(ritz.values[0]);
+  const fullFloor = ((problem.floor?.(ritz.values[0]) ?? 0) * tolerance) / PROMISE.auto.angle;
   const edge = edgeOf(ritz);
-  const errors = new Float64Array(values.length);
-  const excess = values.map((value, i) => {
-    const size = Math.max(value, 0);
+  const truncation = new Float64Array(problem.count);
+  const excess = truncation.map((_, i) => {
+    const value = Math.max(ritz.values[i], 0);
     const residual = ritz.residualNorms[i];
-    // A value errs by the residual squared over its gap to what lies outside the block, so the tolerance is enough
-    // only where there is such a gap. Without one, the block holds only a part of a cluster, and a slightly larger
-    // eigenvalue in the rest shows but faintly in the residual.
     const gap = Math.max(value - edge, 0);
-    const faintness =
-      gap > tolerance * size ? 1 : Math.max(1, Math.sqrt(Math.min(problem.size, 1 / size) / width));
-    const closeEnough = Math.max(
-      Math.sqrt(((tolerance / 30) * size * gap) / faintness),
-      (tolerance * size) / Math.max(100, 10 * faintness),
-    );
-    const noise = problem.noise(size, values[0]);
+    const largestCluster = Math.min(problem.size, 1 / value);
+    const dilution =
+      gap > tolerance * value ? 1 : Math.max(1, Math.sqrt(largestCluster / ritz.values.length));
     const seen = residual < gap ? residual ** 2 / gap : residual;
-    errors[i] = Math.max(seen, Math.min(faintness * seen, LARGEST_HIDDEN * size)) + ritz.roundingErrors[i];
-    const isBlurred = ritz.roundingErrors[i] > targetError(profile) * size + noise;
-    const ratio = residual / (Math.min(tolerance * size, closeEnough) + noise);
-    return Number.isNaN(ratio) ? Infinity : Math.max(ratio, isBlurred ? 2 : 0);
+    truncation[i] = Math.max(seen, Math.min(dilution * seen, LARGEST_HIDDEN * value));
+
+    // A vector that is far from converged says little of what lies outside the block, however small its residual.
+    const floor = Math.min(fullFloor, tolerance * value);
+    const allowedError = (VALUE_SHARE * tolerance * value + floor) / dilution;
+    const allowed = Math.min(
+      tolerance * value + floor,
+      Math.max(Math.sqrt(allowedError * gap), allowedError),
+    );
+    const ratio = residual / (allowed + noise);
+    const hasLostDigits = ritz.rounding[i] > PROMISE[profile.precision].relative * value + noise;
+    return Number.isNaN(ratio) ? Infinity : Math.max(ratio, hasLostDigits ? 2 : 0);
   });
-  return { values, errors, excess, converged: excess.every((ratio) => ratio <= 1) };
+  return { truncation, excess, converged: excess.every((ratio) => ratio <= 1) };
 }
 
 export async function resultOf(
   engine: Engine,
-  ritz: Ritz,
-  { values, errors, converged }: ReturnType<typeof judge>,
+  { values, vectors }: Ritz,
+  { truncation, converged }: Convergence,
   iterations: number,
 ): Promise<IterationResult> {
-  const block = await engine.download(ritz.vectors);
-  return { values, vectors: rowRange(block, 0, values.length), errors, iterations, converged, block };
+  const block = rowRange(await engine.download(vectors), 0, values.length);
+  return { values, vectors: block, truncation, converged, iterations };
+}
+
+/** A block of `width` vectors that begins with those of `start`. */
+export function startingBlock({ size, start }: EigenProblem, width: number, random: Random): Matrix {
+  const block = randomMatrix(width, size, random);
+  if (start) block.data.set(start.data.subarray(0, block.data.length));
+  return block;
 }

@@ -4,12 +4,12 @@ import type { HostTable } from '../data/table.js';
 import type { Stream, Vector } from '../data/types.js';
 import { onHost } from '../engine/choose-engine.js';
 import { PCAError } from '../errors.js';
+import type { Summary } from '../sources/summary.js';
 import type { Task } from '../task.js';
 import { Accumulator } from './accumulator.js';
 import { repeatableSamples } from './repeatable.js';
 import { isDataset, mapBatches } from './source.js';
 import type { SummarySettings } from './summarize.js';
-import type { Summary } from './summary.js';
 
 /** A wider dataset is fitted faster in several passes than through a d × d summary. */
 const WIDEST_SUMMARIZED_DATASET = 2048;

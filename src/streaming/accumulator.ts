@@ -5,10 +5,10 @@ import { finish, type Work } from '../dense/work.js';
 import { onHost } from '../engine/choose-engine.js';
 import { PCAError } from '../errors.js';
 import { MAX_SUMMARY_SIDE, requireAtMost } from '../limits.js';
+import { merged, scatterDiagonal, summarizeOnHost, type Summary } from '../sources/summary.js';
 import type { Task } from '../task.js';
 import { RowBuffer } from './row-buffer.js';
 import { summarize, type SummarySettings } from './summarize.js';
-import { scatterDiagonal, merged, type Summary, summarizeOnHost } from './summary.js';
 
 export const SMALLEST_CHUNK = 2 ** 21;
 const LARGEST_CHUNK = 2 ** 26;

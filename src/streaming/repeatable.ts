@@ -5,7 +5,7 @@ import { type HostTable, type Table, wholeOf } from '../data/table.js';
 import type { DatasetLike, Vector } from '../data/types.js';
 import { onHost } from '../engine/choose-engine.js';
 import { PCAError } from '../errors.js';
-import { requireModelRoom } from '../solvers/refusals.js';
+import { requireModelRoom } from '../limits.js';
 import type { Task } from '../task.js';
 import { SMALLEST_CHUNK } from './accumulator.js';
 import { RowBuffer } from './row-buffer.js';
@@ -15,6 +15,9 @@ const FIRST_ROWS = 16;
 
 /** Rows that are no more than this many times the components take little more memory than the model. */
 const ROWS_PER_COMPONENT = 4;
+
+/** A share may take nearly all the components, so its rows are held if they have no more numbers than this. */
+const LARGEST_HELD = 2 ** 26;
 
 /** A dataset as samples that solvers read in several passes. `start` is a first pass that has yet to be read. */
 export async function repeatableSamples(
@@ -54,7 +57,8 @@ export async function repeatableSamples(
     if (!found.matches(expected!)) throw changed('other values on a later pass');
   }
 
-  if (rows * columns > SMALLEST_CHUNK && (rows > columns || rows > ROWS_PER_COMPONENT * wanted)) {
+  const mayNeedMost = wanted < 1 ? rows * columns <= LARGEST_HELD : rows <= ROWS_PER_COMPONENT * wanted;
+  if (rows * columns > SMALLEST_CHUNK && (rows > columns || !mayNeedMost)) {
     return weighted({ rows, columns, epsilon, featureNames, count: rows, first, batches }, weights);
   }
   requireModelRoom(Math.min(rows, columns, Math.ceil(wanted)), columns);

@@ -1,8 +1,8 @@
 // Reading datasets and async iterables.
 import * as tf from '@tensorflow/tfjs-core';
-import { featuresOf, type Layout, withBatch } from '../data/batch.js';
 import type { Table } from '../data/table.js';
 import type { DatasetLike, Stream } from '../data/types.js';
+import { featuresOf, type Layout, withBatch } from '../engine/batch.js';
 import type { Task } from '../task.js';
 
 export function isStream(input: unknown): input is Stream {

@@ -1,5 +1,7 @@
 // A stream has no second pass over its rows, but each chunk of it does. So every chunk is summarized to an accuracy
 // that holds in all directions, and the sum of such summaries holds it too, however the data drifts.
+import { PROMISE } from '../accuracy/promise.js';
+import { smallestTrusted } from '../accuracy/rounding.js';
 import type { Samples } from '../data/samples.js';
 import { cholesky, invertLower, sandwich } from '../dense/cholesky.js';
 import { diagonalOf, type Matrix, rowOf, rowVector, scaled, transpose } from '../dense/matrix.js';
@@ -9,30 +11,31 @@ import { type Precision, runOnEngine, samplesFor } from '../engine/choose-engine
 import type { Engine } from '../engine/engine.js';
 import { hostProfile, type Profile } from '../engine/profile.js';
 import { PCAError } from '../errors.js';
-import { Blocks, weightedSums } from '../solvers/blocks.js';
-import { factorsFor, frameOf, measure, type Moments, nearby } from '../solvers/moments.js';
-import { passCost } from '../solvers/plan.js';
-import { PROMISE } from '../solvers/promise.js';
-import { targetError } from '../solvers/rounding.js';
+import { Blocks, passCost, weightedSums } from '../sources/blocks.js';
+import { DROPPED_ROUNDOFFS } from '../sources/centered-rows.js';
+import { factorsFor, frameOf, shortenedShift } from '../sources/frames.js';
+import { measure, type Moments } from '../sources/moments.js';
+import { type Contents, summarizeOnHost, type Summary } from '../sources/summary.js';
 import type { Task } from '../task.js';
-import { type Contents, type Summary, summarizeOnHost } from './summary.js';
 
 export interface SummarySettings extends Contents {
   readonly precision: Precision;
-  /** Whether small variances will be divided by, and so must be right to their own size. */
-  readonly whiten: boolean;
 }
 
 /** Added to the correlations' diagonal, the first that makes them definite despite float32's rounding. */
 const RIDGES = [1e-6, 1e-5, 1e-4, 1e-3];
 
+/** With the smallest trusted variance as the ridge, a direction of that variance is whitened to this. */
+const LEAST_WHITENED = 1 / 2;
+
 export function summarize(samples: Samples, settings: SummarySettings, task: Task): Promise<Summary> {
-  const { rows: length, columns: size, count, table } = samples;
+  const { rows, columns: size, count, table } = samples;
+  const sides = { shortSide: size, longSide: rows };
   const cost = (profile: Profile) => {
-    if (!settings.withProducts) return passCost(profile, { size, length }, 0);
-    if (profile.precision === 'float64') return passCost(profile, { size, length }, size);
+    if (!settings.withProducts) return passCost(profile, sides, 0);
+    if (profile.precision === 'float64') return passCost(profile, sides, size);
     const onHost = (2.5 * size ** 3) / hostProfile().flopsPerMs;
-    return 2 * passCost(profile, { size, length }, 2.4 * size) + onHost + 3 * profile.msPerReadback;
+    return 2 * passCost(profile, sides, 2.4 * size) + onHost + 3 * profile.msPerReadback;
   };
   const isHostWork =
     count === 0 ||
@@ -80,16 +83,18 @@ async function accurateScatter(
   engine: Engine,
   samples: Samples,
   moments: Moments,
-  { precision, whiten }: SummarySettings,
+  { precision }: SummarySettings,
 ) {
   const { task, profile } = engine;
   const { rows, count } = samples;
   const { mean, spread } = moments;
   const rough = covarianceFrom(await engine.download(moments.scatter!), moments.offset, rows);
   const units = spread.map((value, j) => (value > 0 ? 1 / (value * moments.factor[j]) : 0));
-  const { inverse, ridge } = await task.run(whitening(scaled(rough, units, units)));
+  // Scaled to unit variance, no direction's scores have a magnitude above the root of the number of columns.
+  const ridges = precision === 'auto' ? [smallestTrusted(profile, Math.sqrt(samples.columns))] : RIDGES;
+  const { inverse, ridge } = await task.run(whitening(scaled(rough, units, units), ridges));
 
-  const origin = nearby(engine, mean, spread);
+  const origin = shortenedShift(engine, mean, spread, DROPPED_ROUNDOFFS * profile.roundoff);
   const factor = factorsFor(spread);
   const forward = scaled(
     inverse,
@@ -110,8 +115,11 @@ async function accurateScatter(
   const center = (await engine.download(sums)).data.map((total) => total / rows);
   const whitened = covarianceFrom(await engine.download(engine.joinGram(parts)), center, rows);
 
-  const blur = precision !== 'float32' && whiten ? 0 : PROMISE[precision].floor;
-  if (!(await task.run(isResolved(whitened, blur / ridge, profile)))) {
+  // Explicit float32 has nothing to fall back on, so it need only keep its sums' rounding within its promise.
+  const { relative, floor } = PROMISE.float32;
+  const least = (variance: number) =>
+    precision === 'auto' ? LEAST_WHITENED : (profile.sumError * variance - floor / ridge) / relative;
+  if (!(await task.run(exceedsEverywhere(whitened, least)))) {
     throw new PCAError(
       'PRECISION_LOSS',
       "The smallest variances of these rows cannot be resolved in float32. Use precision: 'auto' or 'float64'.",
@@ -125,7 +133,7 @@ async function accurateScatter(
   const scatter = await task.run(
     sandwich(back, { ...whitened, data: whitened.data.map((value) => value * count) }),
   );
-  return { origin, offset, scatter, blur: blur && PROMISE.auto.floor };
+  return { origin, offset, scatter, blur: precision === 'auto' ? 0 : PROMISE.auto.floor };
 }
 
 /** Overwrites the sums of products. */
@@ -137,8 +145,8 @@ function covarianceFrom(products: Matrix, mean: Float64Array, rows: number): Mat
   return products;
 }
 
-function* whitening(correlations: Matrix): Work<{ inverse: Matrix; ridge: number }> {
-  for (const ridge of RIDGES) {
+function* whitening(correlations: Matrix, ridges: number[]): Work<{ inverse: Matrix; ridge: number }> {
+  for (const ridge of ridges) {
     for (let i = 0; i < correlations.rows; i++) rowOf(correlations, i)[i] = 1 + ridge;
     const { lower, dropped } = yield* cholesky(correlations, ridge / 4);
     if (dropped.length === 0) return { inverse: yield* invertLower(lower), ridge };
@@ -149,11 +157,9 @@ function* whitening(correlations: Matrix): Work<{ inverse: Matrix; ridge: number
   );
 }
 
-/** Whether the worst rounding of the sums is within the target, or below `floor`, in every direction. */
-function* isResolved(whitened: Matrix, floor: number, profile: Profile): Work<boolean> {
+/** Whether every direction has more variance than `least` asks of its columns. Constant columns are let by. */
+function* exceedsEverywhere(whitened: Matrix, least: (variance: number) => number): Work<boolean> {
   const margin = { ...whitened, data: whitened.data.slice() };
-  diagonalOf(whitened).forEach((value, i) => {
-    rowOf(margin, i)[i] = value === 0 ? 1 : value + (floor - profile.sumError * value) / targetError(profile);
-  });
+  diagonalOf(whitened).forEach((value, i) => (rowOf(margin, i)[i] = value === 0 ? 1 : value - least(value)));
   return (yield* cholesky(margin, 0)).dropped.length === 0;
 }

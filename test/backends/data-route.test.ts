@@ -1,28 +1,19 @@
-// Only large data is iterated on directly, so the plan is overruled to send small cases that way.
-import { expect, test, vi } from 'vitest';
-import { PCA } from 'tfjs-pca';
+// Only large data is iterated on directly, so a plan is passed in that sends small cases that way.
+import { expect, test } from 'vitest';
 import { expectClose, expectPromiseKept } from '../support/expectations.js';
+import { fitOnRows } from '../support/planned.js';
 import { planted, tabulate } from '../support/planted.js';
-import { count, isGpu, sweep } from '../support/run-sweep.js';
+import { count, isGpu, sweep, timeout } from '../support/run-sweep.js';
 import { sweepCase } from '../support/sweep.js';
 
-vi.mock('../../src/solvers/plan.js', async (original) => {
-  const plan = await original<typeof import('../../src/solvers/plan.js')>();
-  const routes = { data: 1, gram: Infinity, dense: Infinity };
-  return {
-    ...plan,
-    chooseRoute: () => ({ route: 'data', cost: 1 }),
-    costsOf: (profile, problem) => ({ ...plan.costsOf(profile, problem), routes }),
-  };
-});
-
-test('seeded cases keep the promise without a Gram matrix', { timeout: 0 }, () =>
+test('seeded cases keep the promise without a Gram matrix', { timeout }, () =>
   sweep(
     tabulate(Math.ceil(count / 3), (seed) => {
       const item = isGpu ? sweepCase(seed, [33], [257]) : sweepCase(seed, [7, 13, 33, 67, 96], [127, 257]);
       const nComponents = Math.min([1, 2, 3, 6, 11][seed % (isGpu ? 2 : 5)], item.n, item.d);
       return { ...item, options: { ...item.options, solver: 'qr', nComponents } };
     }),
+    fitOnRows,
   ),
 );
 
@@ -35,7 +26,7 @@ test.skipIf(isGpu).each(['float32', 'float64'] as const)(
       300,
       tabulate(300, (i) => 1 - i / 300),
     );
-    const pca = await PCA.fit(data.rows, { nComponents: 2, solver: 'qr', precision });
+    const pca = await fitOnRows(data.rows, { nComponents: 2, solver: 'qr', precision });
     expect(pca.info.iterations).toBeGreaterThan(8);
     expectPromiseKept(pca, data, precision);
   },
@@ -48,7 +39,7 @@ test.each([false, true])('weights count as repeats, with scale: %s', async (scal
     tabulate(40, (i) => 1 / (i + 1)),
   ).rows.map((row) => row.map((value, j) => value + j / 50));
   const weights = tabulate(120, (i) => i % 3);
-  const pca = await PCA.fit(rows, { nComponents: 2, solver: 'qr', precision: 'float32', weights, scale });
+  const pca = await fitOnRows(rows, { nComponents: 2, solver: 'qr', precision: 'float32', weights, scale });
   expect(await pca.validate(rows, { weights })).toMatchObject({ ok: true });
   const repeated = rows.flatMap((row, i) => tabulate(weights[i], () => row));
   expect(await pca.validate(repeated)).toMatchObject({ ok: true });
@@ -63,7 +54,13 @@ test.skipIf(isGpu && !import.meta.env.VITE_LONG_TESTS).each([3e-4, 1e-3, 3e-3])(
       tabulate(512, (j) => sign(i & j) * (j === 300 ? Math.sqrt(1 + excess) : 1)),
     );
     for (let seed = 0; seed < 2; seed++) {
-      const pca = await PCA.fit(rows, { nComponents: 1, solver: 'qr', precision: 'float32', ddof: 0, seed });
+      const pca = await fitOnRows(rows, {
+        nComponents: 1,
+        solver: 'qr',
+        precision: 'float32',
+        ddof: 0,
+        seed,
+      });
       expectClose(pca.explainedVariance, [1 + excess], 1e-4);
     }
   },

@@ -86,9 +86,12 @@ describe.runIf(isFast)('whitening beside a sentinel row', () => {
 
 describe.runIf(isFast)('a share that ends in faint noise', () => {
   test('gives the count that float64 gives', async () => {
-    const pca = await expectRightFit(lowRank([12_000, 200], 5, 1e-3), { nComponents: 0.9999999 });
-    // The noise is 2e-7 of the total, so about half of its 195 components are needed.
-    expectClose(pca!.nComponents, 97, 10);
+    // The noise is 1.95e-7 of the total, in 195 equal parts, so 95 of them are needed and 100 may be left.
+    const noise = 1e-9 * (1 - 1e-3);
+    const { rows } = planted(12_000, 200, [...Array(5).fill(0.2), ...Array(195).fill(noise)]);
+    const pca = await PCA.fit(rows, { nComponents: 0.9999999 });
+    expectClose(pca.nComponents, 5 + 95, 0);
+    await expectRightFit(lowRank([12_000, 200], 5, 1e-3), { nComponents: 0.9999999 });
   });
 
   test.each([

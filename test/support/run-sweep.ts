@@ -12,10 +12,10 @@ export const timeout = 600_000 + count * (isGpu ? 10_000 : 1000);
 
 const MOST_REFUSED = 0.01;
 
-export async function sweep(cases: ReturnType<typeof sweepCase>[]) {
+export async function sweep(cases: ReturnType<typeof sweepCase>[], fit?: Parameters<typeof runCase>[1]) {
   const tally = new Tally();
   for (const item of cases) {
-    const ratios = await runCase(item).catch((error) => ({ [String(error)]: Infinity }));
+    const ratios = await runCase(item, fit).catch((error) => ({ [String(error)]: Infinity }));
     tally.add(ratios, item.options.precision, JSON.stringify(item));
   }
   if (isLong) console.log(`${tf.getBackend()}: ${tally}`);

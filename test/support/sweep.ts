@@ -71,12 +71,15 @@ export function sweepCase(seed: number, sides = SIDES, longSides = LONG_SIDES) {
 }
 
 /** The errors over their bounds. Only explicit float32 may refuse, and then there are none. */
-export async function runCase({ seed, type, n, d, isTensor, options }: ReturnType<typeof sweepCase>) {
+export async function runCase(
+  { seed, type, n, d, isTensor, options }: ReturnType<typeof sweepCase>,
+  fit = PCA.fit,
+) {
   const given = MATRIX_TYPES[type](n, d, seed);
   const rows = isTensor ? toFloat32(given) : given;
   const x = isTensor ? tf.tensor2d(rows) : rows;
   try {
-    const model = await PCA.fit(x, { ...options, signal: caseSignal() });
+    const model = await fit(x, { ...options, signal: caseSignal() });
     const truth = independentPca(rows, options);
     return {
       count: model.nComponents === options.nComponents ? 0 : Infinity,

@@ -1,7 +1,7 @@
 import * as tf from '@tensorflow/tfjs';
 import { PCA } from 'tfjs-pca';
 import { describe, expect, test } from 'vitest';
-import { fitComponents } from '../../src/models/fit.js';
+import { fitComponents } from '../../src/fit/input.js';
 import { covarianceOf, identity, largestEntry } from '../support/algebra.js';
 import { planted, tabulate } from '../support/planted.js';
 

@@ -1,16 +1,16 @@
-import type { Matrix } from '../dense/matrix.js';
-import { largestMagnitude } from '../dense/vector.js';
+import { readFinite } from '../data/frame.js';
+import type { Table } from '../data/table.js';
+import { type Matrix, rowOf } from '../dense/matrix.js';
+import { largestMagnitude, vectorOf } from '../dense/vector.js';
 import { onHost } from '../engine/choose-engine.js';
 import { PCAError } from '../errors.js';
 import { MAX_DENSE_SIDE, requireAtMost } from '../limits.js';
 import type { Task } from '../task.js';
-import { readFinite } from '../data/frame.js';
-import type { Table } from '../data/table.js';
 
 /** Lets by the rounding of a float32 product, or of six printed digits. */
 const ASYMMETRY = 1e-5;
 
-/** A checked copy, with each pair of mirrored entries averaged. */
+/** A checked copy, with each pair of mirrored entries averaged. A pair is judged by the scale of its own two rows. */
 export async function readSymmetric(table: Table, task: Task): Promise<Matrix> {
   const { rows: size, columns } = table;
   if (size !== columns || size === 0) {
@@ -19,12 +19,13 @@ export async function readSymmetric(table: Table, task: Task): Promise<Matrix> {
   requireAtMost(size, MAX_DENSE_SIDE, "The matrix's side", 'Use PCA.fit or linalg.svd on the data itself.');
   const matrix = readFinite(await onHost(table, task));
   const { data } = matrix;
-  const tolerance = ASYMMETRY * largestMagnitude(data);
+  const largest = vectorOf(size, (i) => largestMagnitude(rowOf(matrix, i)));
+  const scales = largest.map((_, i) => rowScale(rowOf(matrix, i), i, largest));
   for (let i = 0; i < size; i++) {
     for (let j = 0; j < i; j++) {
       const lower = data[i * size + j];
       const upper = data[j * size + i];
-      if (Math.abs(lower - upper) > tolerance) {
+      if (Math.abs(lower - upper) > ASYMMETRY * Math.max(scales[i] * scales[j], Math.abs(lower))) {
         throw new PCAError(
           'INVALID_INPUT',
           `The matrix must be symmetric, but holds ${lower} at row ${i}, column ${j} and ${upper} at its mirror.`,
@@ -35,4 +36,14 @@ export async function readSymmetric(table: Table, task: Task): Promise<Matrix> {
     if (i % 64 === 63) await task.pause();
   }
   return matrix;
+}
+
+/** For a covariance, the column's standard deviation. Where the diagonal is small, as in a graph's matrix, the other entries tell. */
+function rowScale(row: Float64Array, index: number, largestInRows: Float64Array): number {
+  let square = Math.abs(row[index]);
+  for (let j = 0; j < row.length; j++) {
+    const share = (row[j] / largestInRows[j]) * row[j];
+    if (share > square && share < Infinity) square = share;
+  }
+  return Math.sqrt(square);
 }

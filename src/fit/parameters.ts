@@ -1,13 +1,13 @@
 // A PCA model's numbers, and how they are made from a decomposition.
-import { positive, readVector } from '../data/options.js';
 import { type Matrix, rowOf, rowRange } from '../dense/matrix.js';
-import { fixSigns } from '../dense/signs.js';
 import { sum } from '../dense/vector.js';
 import type { Precision } from '../engine/choose-engine.js';
 import { PCAError } from '../errors.js';
-import type { Decomposition, FitInfo, Settings } from '../solvers/decomposition.js';
+import type { Problem } from '../sources/source.js';
+import type { Decomposition, FitInfo } from './finish.js';
 import { minkaDimension } from './mle.js';
 import type { PCAOptions } from './options.js';
+import type { Settings } from './settings.js';
 
 /** A model given by hand or by another library may lack the optional ones. */
 export interface Parameters {
@@ -35,47 +35,6 @@ export interface Parameters {
   readonly info: FitInfo;
 }
 
-/** What is known of the data before it is solved. `count` is the sum of the weights. */
-export interface DataShape {
-  readonly rows: number;
-  readonly columns: number;
-  readonly count?: number;
-  readonly rootWeights?: Float64Array;
-  readonly featureNames?: readonly string[];
-}
-
-/** Checks the options against the data's shape and fills in their defaults. */
-export function settingsFor(options: PCAOptions, { rows, columns }: DataShape): Settings {
-  const { nComponents, scale = false } = options;
-  const most = Math.min(rows, columns);
-  if (typeof nComponents === 'number' && nComponents > most) {
-    throw new PCAError(
-      'INVALID_OPTION',
-      `nComponents is ${nComponents}, but data of shape [${rows}, ${columns}] has at most ${most} components.`,
-    );
-  }
-  if (nComponents === 'mle' && rows < columns) {
-    throw new PCAError(
-      'INVALID_OPTION',
-      `nComponents: 'mle' needs at least as many rows as columns, but the shape is [${rows}, ${columns}]. ` +
-        'Give a count or a share.',
-    );
-  }
-  return {
-    wanted: typeof nComponents === 'number' ? nComponents : most,
-    center: options.center ?? true,
-    scale: typeof scale === 'boolean' ? scale : readVector('scale', scale, columns, positive),
-    whiten: (options.whiten ?? false) || nComponents === 'mle',
-    ddof: options.ddof ?? 1,
-    precision: options.precision ?? 'auto',
-    solver: options.solver ?? 'auto',
-    orthogonalizer: options.orthogonalizer ?? 'cholesky',
-    tolerance: options.tolerance,
-    maxIterations: options.maxIterations ?? 100,
-    seed: options.seed ?? 0,
-  };
-}
-
 /** A fit's parameters, which lack nothing that the data could tell. */
 export type FittedParameters = Parameters & Decomposition;
 
@@ -83,9 +42,10 @@ export function parametersOf(
   decomposition: Decomposition,
   options: PCAOptions,
   { center, scale, ddof, precision }: Settings,
-  { rows, columns, count, rootWeights, featureNames }: DataShape,
+  { shape, roundedOn }: Problem,
 ): FittedParameters {
-  fixSigns(decomposition.components);
+  const { rows, columns, count, rootWeights, featureNames } = shape;
+  const { info } = decomposition;
   // Whole weights count as repeats of their rows. Smaller ones still leave each row a direction of its own.
   const n = Math.max(Math.floor(count ?? 0), rootWeights?.filter((weight) => weight > 0).length ?? rows);
   const { nComponents = 1 } = options;
@@ -94,6 +54,7 @@ export function parametersOf(
     nSamples: count,
     // Not first: V8 is many times slower to add fields to a leading spread.
     ...decomposition,
+    info: roundedOn ? ({ ...info, backend: roundedOn, precision: 'float32' } as const) : info,
     maxComponents: Math.max(decomposition.components.rows, Math.min(n, columns)),
     featureNames,
     whiten: options.whiten ?? false,

@@ -2,8 +2,8 @@ import * as rule from '../data/options.js';
 import type { Table } from '../data/table.js';
 import type { Vector } from '../data/types.js';
 import type { Precision } from '../engine/choose-engine.js';
+import type { Solver } from '../solvers/attempt.js';
 import type { Orthogonalizer } from '../solvers/orthonormalize.js';
-import type { Solver } from '../solvers/plan.js';
 import type { TaskOptions } from '../task.js';
 
 /** Options of everything that can run on a backend. */

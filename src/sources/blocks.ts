@@ -2,7 +2,7 @@ import type { Frame } from '../data/frame.js';
 import type { Samples } from '../data/samples.js';
 import { type Region, wholeOf } from '../data/table.js';
 import { type Engine, type Operand, type Side, uploadColumn } from '../engine/engine.js';
-import { isGpu, type Profile, SUM_LENGTH } from '../engine/profile.js';
+import { type Profile, SUM_LENGTH } from '../engine/profile.js';
 
 /** A piece of the data on the engine: shifted, scaled, and each row times the root of its weight. */
 export interface Block {
@@ -17,19 +17,41 @@ const SUM_RADIX = 32;
 /** Data of up to this many numbers is kept on the engine between passes, when that is asked for. */
 const LARGEST_CACHE = 2 ** 26;
 
+/** A longer step on one block would keep the event loop waiting. */
 const LONGEST_BLOCK_MS = 40;
 
-/** The rows, or columns, in one block of data whose other side is `size`. */
-export function blockLength(profile: Profile, size: number, length: number, isKept = false): number {
-  // A twelfth of the data keeps the working memory to a small share of it. Wide data is kept whole anyway,
-  // but a GPU also holds on to a spare of every shape that a block passes through.
-  const parts = isKept && !isGpu(profile.backend) ? 4 : 12;
-  const numbers = Math.min(profile.blockSize, Math.max(profile.blockSize / 4, (size * length) / parts));
-  const efficient = Math.min(SUM_LENGTH, Math.min(2 ** 22, profile.maxSize / 2) / size);
-  const most = Math.min(Math.max(numbers / size, efficient, 1), profile.blockLength);
-  if (length <= most) return length;
+/** Data is cut into this many blocks, which keeps the working memory to a small share of it. */
+const FEWEST_BLOCKS = 12;
+
+/** Wide data is kept whole anyway, so fewer will do, except on a GPU, which holds a spare of every shape it has used. */
+const FEWEST_WIDE_BLOCKS = 4;
+
+/** A block of very long rows may grow to this many numbers, since a product over a few rows is slow. */
+const LARGEST_BLOCK = 2 ** 22;
+
+export interface Sides {
+  readonly shortSide: number;
+  readonly longSide: number;
+}
+
+/** How much of the data's long side goes into one block. */
+export function blockLength(profile: Profile, { shortSide, longSide }: Sides, isWide = false): number {
+  const { blockSize, maxSize } = profile;
+  const parts = isWide && !profile.isGpu ? FEWEST_WIDE_BLOCKS : FEWEST_BLOCKS;
+  const numbers = Math.min(blockSize, Math.max(blockSize / 4, (shortSide * longSide) / parts));
+  const efficient = Math.min(SUM_LENGTH, Math.min(LARGEST_BLOCK, maxSize / 2) / shortSide);
+  const most = Math.min(Math.max(numbers / shortSide, efficient, 1), profile.blockLength);
+  if (longSide <= most) return longSide;
   const multiple = most >= SUM_LENGTH ? SUM_LENGTH : most >= SUM_RADIX ? SUM_RADIX : 1;
   return multiple * Math.floor(most / multiple);
+}
+
+/** The milliseconds of a pass that does `flops` and an elementwise step for each number, in so many `operations` on each block. */
+export function passCost(profile: Profile, sides: Sides, flops: number, operations = 10): number {
+  const blocks = Math.ceil(sides.longSide / blockLength(profile, sides));
+  const perNumber =
+    flops / profile.flopsPerMs + 1 / profile.elementsPerMs + (flops && 1 / profile.packedPerMs);
+  return sides.shortSide * sides.longSide * perNumber + operations * blocks * profile.msPerOperation;
 }
 
 /** Converting plain arrays, or cutting out columns, costs more than a thin product, so it pays to do it once. */
@@ -49,15 +71,15 @@ export function weightedSums(
 export class Blocks {
   private cache?: Block[];
 
+  /** With `isKept`, blocks stay on the engine between passes where that pays. */
   constructor(
     private readonly engine: Engine,
     readonly samples: Samples,
     private readonly frame: Frame,
-    private readonly side: Side = 'columns',
-  ) {}
-
-  keepBetweenPasses(): void {
-    if (isWorthKeeping(this.samples, this.side)) this.cache ??= [];
+    readonly side: Side = 'columns',
+    isKept = false,
+  ) {
+    if (isKept && isWorthKeeping(samples, side)) this.cache = [];
   }
 
   /** Frees what was kept. A later pass loads the blocks again. */
@@ -75,7 +97,7 @@ export class Blocks {
     const { engine, samples, side } = this;
     const along = side === 'columns' ? 'rows' : 'columns';
     const length = Math.max(
-      blockLength(engine.profile, samples[side], samples[along], side === 'rows'),
+      blockLength(engine.profile, { shortSide: samples[side], longSide: samples[along] }, side === 'rows'),
       this.viewLength(flopsInPlace),
     );
     let index = 0;
@@ -121,16 +143,13 @@ export class Blocks {
     });
   }
 
-  /** On tfjs-node, aligned rows of a tensor are a view. Such blocks take no memory, and longer ones are faster. */
+  /** Blocks that are views of a tensor take no memory, and longer ones are faster. */
   private viewLength(flopsInPlace?: number): number {
     const { profile } = this.engine;
     const { table, columns, rootWeights } = this.samples;
     const isRaw = !this.frame.shift && !this.frame.factor && !rootWeights && this.side === 'columns';
-    const isView =
-      profile.backend === 'tensorflow' &&
-      table?.kind === 'tensor' &&
-      table.tensor.dtype === 'float32' &&
-      columns % 16 === 0;
+    const isFloat32 = table?.kind === 'tensor' && table.tensor.dtype === 'float32';
+    const isView = isFloat32 && !!profile.viewAlignment && columns % profile.viewAlignment === 0;
     if (!isRaw || !isView || !flopsInPlace) return 0;
     const affordable = (LONGEST_BLOCK_MS * profile.flopsPerMs) / (flopsInPlace * columns);
     return Math.min(profile.blockLength, SUM_LENGTH * Math.floor(affordable / SUM_LENGTH));

@@ -1,9 +1,10 @@
 // One element of a stream, seen as a table.
 import * as tf from '@tensorflow/tfjs-core';
+import { hostTable, isRecord, missingColumn } from '../data/host-table.js';
+import { tableOf } from '../data/samples.js';
+import { isTensor, type Labels, type Table } from '../data/table.js';
 import { describe, PCAError } from '../errors.js';
-import { hostTable, isRecord, missingColumn } from './host-table.js';
-import { tableOf, withHeld } from './samples.js';
-import { checkTensor, isTensor, type Labels, type Table } from './table.js';
+import { checkTensor, withHeld } from './hold.js';
 
 /** What earlier batches have settled. */
 export interface Layout extends Labels {

@@ -1,14 +1,14 @@
-import { Alignment } from '../alignment/alignment.js';
-import { positiveInteger } from '../data/options.js';
-import { PCAError } from '../errors.js';
-import { AffineMap } from '../models/affine-map.js';
-import { chain } from '../models/chain.js';
-import { PCA } from '../models/pca.js';
-import { Standardizer } from '../models/standardizer.js';
-import type { Transform } from '../models/transform.js';
-import { Whitener } from '../models/whitener.js';
-import { Fields } from './format.js';
-import { isMlPca } from './ml-pca.js';
+import { Alignment } from './alignment/alignment.js';
+import { positiveInteger } from './data/options.js';
+import { PCAError } from './errors.js';
+import { AffineMap } from './models/affine-map.js';
+import { chain } from './models/chain.js';
+import { PCA } from './models/pca.js';
+import { Standardizer } from './models/standardizer.js';
+import type { Transform } from './models/transform.js';
+import { Whitener } from './models/whitener.js';
+import { Fields } from './saving/format.js';
+import { isMlPca } from './saving/ml-pca.js';
 
 const STEP_TYPES: Record<string, { fromJSON(json: unknown): Transform }> = {
   PCA,

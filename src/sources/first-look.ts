@@ -10,9 +10,14 @@ export interface Guess {
   readonly spread: Float64Array;
 }
 
+/** Runs of rows are read from this many places, so that sorted data does not mislead the guess. */
 const RUNS = 8;
 const RUN_LENGTH = 8;
+
+/** A pass over so few numbers costs little, should the guess prove poor. */
 const FEW_NUMBERS = 2 ** 10;
+
+/** Very wide data gives fewer rows, to stay within this. */
 const MOST_NUMBERS = 2 ** 17;
 
 /** Reads a few runs of rows from across the data. A constant column's centre comes out exact. */
@@ -48,7 +53,6 @@ export async function firstLook(engine: Engine, samples: Samples, center: boolea
 function chooseRuns(table: Table, rootWeights?: Float64Array): Region[] {
   const affordable = Math.max(2, Math.min(RUNS * RUN_LENGTH, Math.floor(MOST_NUMBERS / table.columns)));
   if (table.rows <= affordable) return [wholeOf(table)];
-  // Another pass over so few numbers costs little, should the guess prove poor.
   if (table.rows * table.columns <= FEW_NUMBERS && !rootWeights)
     return [{ ...wholeOf(table), rows: 2 * RUN_LENGTH }];
   const runs = Math.min(RUNS, affordable);

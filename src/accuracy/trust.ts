@@ -1,0 +1,110 @@
+// The rule of trust. A result is accepted if worst-case rounding keeps it within the tolerance. Float32 is also accepted
+// if its measured errors do, together with the one error that no float32 pass can measure: that of storing the data.
+import { sum, vectorOf } from '../dense/vector.js';
+import type { Source } from '../sources/source.js';
+import { measureErrors, sketchedResiduals } from './check.js';
+import { NEAR_TIE, PROMISE, type Tolerance } from './promise.js';
+import { type Eigenpairs, gramError, scoreNoise, storageError } from './rounding.js';
+
+/** A variance counts as seen only where it is this many times the rounding that could hide it. */
+export const CLEARANCE = 4;
+
+export interface Verdict {
+  /** A `'coarse'` result may be mended by another pass in this precision, but not a `'hopeless'` one. */
+  readonly status: 'trusted' | 'coarse' | 'hopeless';
+  /** The first component that must be solved for again, if not all must. */
+  readonly firstSuspect?: number;
+  /** For each vector, the variance that cannot be told from 0. */
+  readonly noise: Float64Array;
+}
+
+/** Judges the `count` leading pairs. With `ownTolerance`, the user has chosen how far the iteration goes. */
+export async function assess(
+  source: Source,
+  pairs: Eigenpairs,
+  count: number,
+  { relative, floor }: Tolerance,
+  ownTolerance: boolean,
+): Promise<Verdict> {
+  const { profile } = source.engine;
+  const isFloat32 = profile.precision === 'float32';
+  const { values, vectors, rounding } = pairs;
+  const checked = Math.min(count, source.maxRank);
+  const magnitudes = source.magnitudes(vectors);
+  const noise = noiseAlong(source, pairs, magnitudes);
+  const truncation = (i: number) => (ownTolerance ? 0 : (pairs.truncation?.[i] ?? 0));
+  const allowed = vectorOf(checked, (i) => relative * Math.max(values[i], 0) + floor);
+  // What storing the data in float32 leaves of that.
+  const room = isFloat32
+    ? allowed.map((limit, i) => limit - storageError(profile, magnitudes[i], values[i]))
+    : allowed;
+  if (isFloat32 && !room.every((limit) => limit > 0)) return { status: 'hopeless', noise };
+
+  // A component that rounding has hidden is in none of the vectors, so no check of those would find it.
+  const visible = Math.max(values[checked - 1] / CLEARANCE, floor);
+  const mayHide = (error: number, i: number) => i >= checked && error > Math.max(visible, noise[i] ?? 0);
+  if (checked < source.maxRank && rounding.some(mayHide)) return { status: 'coarse', noise };
+  if (vectors.rows < source.size && (await source.needsAll?.(values, count)))
+    return { status: 'coarse', noise };
+
+  const trusted = (errors: (i: number) => number): Verdict => ({
+    status: 'trusted',
+    noise: noise.map((level, i) => level + errors(i)),
+  });
+  if (!isFloat32) {
+    const firstSuspect = room.findIndex((limit, i) => !(rounding[i] <= Math.max(limit, noise[i])));
+    if (firstSuspect < 0) return trusted((i) => rounding[i] + truncation(i));
+    // Below its rounding, a variance may be mostly its coupling to larger ones, so those are suspects too.
+    return {
+      status: 'coarse',
+      noise,
+      firstSuspect: values[checked - 1] > rounding[checked - 1] ? firstSuspect : 0,
+    };
+  }
+
+  // Float32 has three ways to earn trust, the cheapest first: the worst case, the sketch, and one more pass.
+  const worstCase = gramError(source, values[0]);
+  if (room.every((limit, i) => truncation(i) + worstCase <= limit)) return trusted(() => 0);
+
+  const residuals = source.sketch && (await sketchedResiduals(source, pairs, checked));
+  if (residuals?.every((residual, i) => residual <= room[i] && values[i] > noise[i] + residual))
+    return trusted(() => 0);
+
+  // In these units the tolerance is the same for every vector, however small its variance.
+  const units = allowed.map((limit) => Math.sqrt(limit / relative));
+  const errors = new Float64Array(noise.length);
+  let firstSuspect = checked;
+  for (const { start, end, error, outside, firstCoupled } of await measureErrors(
+    source,
+    pairs,
+    units,
+    magnitudes,
+  )) {
+    const isTurned = firstCoupled < end || !(ownTolerance || outside <= PROMISE.float32.angle);
+    for (let i = start; i < end; i++) {
+      errors[i] = allowed[i] - room[i] + truncation(i) + error * units[i] ** 2;
+      // A value that is taken for noise becomes 0, and then errs by all of itself too.
+      const total = errors[i] + (values[i] <= noise[i] + errors[i] ? Math.abs(values[i]) : 0);
+      if (isTurned || !(total <= allowed[i])) firstSuspect = Math.min(firstSuspect, start, firstCoupled);
+    }
+  }
+  return firstSuspect < checked ? { status: 'coarse', noise, firstSuspect } : trusted((i) => errors[i]);
+}
+
+/** The variance along each vector that no solver could tell from 0. */
+function noiseAlong(source: Source, { values, vectors }: Eigenpairs, magnitudes: Float64Array): Float64Array {
+  const { profile } = source.engine;
+  const entryNoise = source.entryNoise?.(values, vectors);
+  return magnitudes.map((size, i) =>
+    entryNoise
+      ? Math.max(entryNoise[i], profile.sumError * size ** 2) + scoreNoise(profile, 0)
+      : scoreNoise(profile, size),
+  );
+}
+
+/** Whether the rounding of G could change how many components exceed the share, by more than a near tie. */
+export function isCountInDoubt(source: Source, values: Float64Array, count: number, share: number): boolean {
+  const error = gramError(source, 1);
+  const held = sum(values.subarray(0, count));
+  return error > NEAR_TIE * (1 - share) && Math.min(held - share, share - held + values[count - 1]) < error;
+}

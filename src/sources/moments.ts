@@ -1,0 +1,180 @@
+import type { Frame } from '../data/frame.js';
+import type { Samples } from '../data/samples.js';
+import { type Matrix, rowOf } from '../dense/matrix.js';
+import { largestMagnitude, length } from '../dense/vector.js';
+import type { Engine, Operand } from '../engine/engine.js';
+import { panelWidth } from '../engine/profile.js';
+import { PCAError } from '../errors.js';
+import { type Block, Blocks, weightedSums } from './blocks.js';
+import { firstLook, type Guess, requireFiniteColumn } from './first-look.js';
+import { factorsFor, frameOf, roundedGuess } from './frames.js';
+import { type Probes, probeSums, randomProbes } from './sketch.js';
+import type { Spreads } from './spreads.js';
+
+/** What one pass tells of the columns. */
+export interface Moments extends Spreads {
+  /** The rows z = (x − shift)·factor as they were summed. Their mean is `offset`, which is small but not zero. */
+  readonly blocks: Blocks;
+  readonly offset: Float64Array;
+  readonly factor: Float64Array;
+  /** Each column's root mean square in z. */
+  readonly sizes: Float64Array;
+  /** Σ z·zᵀ. */
+  readonly scatter?: Operand;
+  /** Random probes, and each one's mean of score·z. */
+  readonly probed?: { readonly probes: Probes; readonly means: Matrix };
+}
+
+export interface MomentOptions {
+  center: boolean;
+  /** Whether each column counts, however small beside the others, as when it is to be scaled. */
+  eachColumn: boolean;
+  withScatter: boolean;
+  /** Whether to sum the columns with the products of a sketch. The mean is then only as accurate as those. */
+  withProbes?: boolean;
+  /** Whether a modest mean may be left in the sums, and folded out of their result. That saves a copy of the data. */
+  mayFold?: boolean;
+  /** Whether the spreads matter only through their sum, once the mean is folded. */
+  needsOnlyTotal?: boolean;
+  /** Whether more passes over the same blocks will follow. */
+  keepsBlocks?: boolean;
+}
+
+/** One pass may mend the units and one the shift, and each of those may call for the other again. */
+const MAX_PASSES = 5;
+
+/**
+ * How many spreads the mean may lie from the shift. A variance loses the square of that in its relative accuracy, which
+ * for the data as a whole, or a column that will be scaled, must stay within the promise.
+ */
+const LARGEST_OFFSET = 2.5;
+
+/** Any other column of float32 need only keep two digits of its variance, since its components are checked. */
+const LARGEST_COLUMN_OFFSET = 30;
+
+/** Below these sizes, a column's squares may have underflowed. */
+const SMALLEST_SIZE = { float32: 1e-12, float64: 1e-120 };
+
+/** An unscaled column this far below the largest has a variance below every promise. */
+const NEGLIGIBLE_SPREAD = 1e-10;
+
+/**
+ * Measures the data about a guessed centre and in guessed units. A pass shows whether the guesses were good
+ * enough to lose no digits, and gives better ones if not; ordinary data needs one.
+ */
+export async function measure(
+  engine: Engine,
+  samples: Samples,
+  options: MomentOptions,
+  known?: Guess,
+): Promise<Moments> {
+  const { precision } = engine.profile;
+  const guess = known ?? (await firstLook(engine, samples, options.center));
+  const isStrict = options.eachColumn || precision === 'float64';
+  const folds = !isStrict && options.center && isWorthFolding(guess, options);
+  let shift = folds ? new Float64Array(samples.columns) : roundedGuess(guess.center, guess.spread);
+  let factor = factorsFor(guess.spread);
+
+  for (let pass = 0; pass < MAX_PASSES; pass++) {
+    const probes = options.withProbes
+      ? randomProbes(guess, { shift, factor }, options.eachColumn)
+      : undefined;
+    const moments = await measureIn(engine, samples, { shift, factor }, options, probes);
+    const { mean, spread, sizes, blocks, scatter } = moments;
+    const negligible = options.eachColumn ? 0 : NEGLIGIBLE_SPREAD * largestMagnitude(spread);
+    const limit = isStrict
+      ? LARGEST_OFFSET
+      : folds && options.needsOnlyTotal
+        ? Infinity
+        : LARGEST_COLUMN_OFFSET;
+    const drift = mean.map((value, j) => Math.abs(value - shift[j]));
+    const isFarOff =
+      drift.some((distance, j) => distance > limit * spread[j] && sizes[j] / factor[j] > negligible) ||
+      length(drift) > LARGEST_OFFSET * length(spread);
+
+    const inRange = await factorsInRange(engine, moments, negligible);
+    if (inRange) factor = inRange;
+    else if (isFarOff) shift = roundedGuess(mean, spread);
+    else return moments;
+    blocks.release();
+    if (scatter) engine.release(scatter);
+  }
+  throw tooWide(engine, samples);
+}
+
+/** One pass. */
+function measureIn(
+  engine: Engine,
+  samples: Samples,
+  { shift, factor }: Required<Frame>,
+  { center, withScatter, keepsBlocks }: MomentOptions,
+  probes?: Probes,
+): Promise<Moments> {
+  const { rows, columns } = samples;
+  const blocks = new Blocks(engine, samples, frameOf(shift, factor), 'columns', keepsBlocks);
+  engine.task.begin('measure', withScatter ? 0.6 : 0.1);
+  return engine.scope(async () => {
+    const sumsOf = probes && probeSums(engine, probes);
+    const terms = async (block: Block) => [
+      sumsOf ? await sumsOf(block) : weightedSums(engine, block),
+      ...(withScatter
+        ? await engine.gramParts(block.values, 'columns')
+        : [engine.columnSquares(block.values)]),
+    ];
+    const isInPlace = withScatter && panelWidth(engine.profile, columns) === columns;
+    const [sums, ...rest] = await blocks.sum(terms, isInPlace ? 2 * columns : undefined);
+    const scatter = withScatter ? engine.joinGram(rest) : undefined;
+    // One readback brings the column sums, those of any probes, and the squares.
+    const totals = await engine.download(
+      engine.join([sums, scatter ? engine.diagonal(scatter) : rest[0]], 'rows'),
+    );
+    const means = { ...totals, data: totals.data.map((total) => total / rows) };
+    const offset = center ? rowOf(means, 0) : new Float64Array(columns);
+    const sizes = rowOf(means, sums.rows).map(Math.sqrt);
+    const spread = sizes.map((size, j) => Math.sqrt(Math.max(0, size ** 2 - offset[j] ** 2)) / factor[j]);
+    const mean = shift.map((value, j) => value + offset[j] / factor[j]);
+    return { mean, spread, blocks, offset, sizes, factor, scatter, probed: probes && { probes, means } };
+  });
+}
+
+/** Better factors, if some column's squares overflowed or may have vanished. */
+async function factorsInRange(
+  engine: Engine,
+  { blocks, sizes, offset, factor }: Moments,
+  negligible: number,
+) {
+  const tiny = SMALLEST_SIZE[engine.profile.precision];
+  const isOutOfRange = (j: number) =>
+    !Number.isFinite(sizes[j] + offset[j]) || (sizes[j] < tiny && !(tiny / factor[j] < negligible));
+  if (!sizes.some((_, j) => isOutOfRange(j))) return undefined;
+
+  // Unlike squares, magnitudes neither overflow nor vanish, so they tell a constant column from a tiny one.
+  const { data: totals } = await engine.scope(async () => {
+    const [total] = await blocks.sum(({ values }) =>
+      Promise.resolve([engine.columnSums(engine.absolute(values))]),
+    );
+    return engine.download(total);
+  });
+  const broken = totals.findIndex((total) => !Number.isFinite(total));
+  if (broken >= 0) {
+    await requireFiniteColumn(engine, blocks.samples, broken);
+    throw tooWide(engine, blocks.samples);
+  }
+  const magnitudes = totals.map((total, j) => total / blocks.samples.rows / factor[j]);
+  return totals.some((total, j) => total > 0 && isOutOfRange(j)) ? factorsFor(magnitudes, 1) : undefined;
+}
+
+function tooWide({ profile }: Engine, { columns }: Samples): PCAError {
+  return new PCAError(
+    'OUT_OF_RANGE',
+    `The values in these ${columns} columns span too wide a range for ${profile.precision}. Rescale them.`,
+  );
+}
+
+/** Whether an unshifted pass is likely to keep within the limits. A guessed spread is a mean distance, and so on the safe side. */
+function isWorthFolding({ center, spread }: Guess, { mayFold = false, withScatter }: MomentOptions): boolean {
+  // A pass that forms products is too dear to risk repeating for one column.
+  const isSafe =
+    !withScatter || center.every((value, j) => Math.abs(value) <= LARGEST_COLUMN_OFFSET * spread[j]);
+  return mayFold && isSafe && length(center) < LARGEST_OFFSET * length(spread);
+}

@@ -1,0 +1,25 @@
+import type { PCAOptions } from 'tfjs-pca';
+import { samplesOf, tableOf } from '../../src/data/samples.js';
+import { fit } from '../../src/fit/fit.js';
+import { planFit } from '../../src/fit/plan.js';
+import { settingsFor } from '../../src/fit/settings.js';
+import { PCA } from '../../src/models/pca.js';
+import { rowsProblem } from '../../src/sources/rows.js';
+import { Task } from '../../src/task.js';
+
+/** A fit whose engines are those that the options call for, but whose attempts on each are the test's own. */
+export async function fitWith(x, options: PCAOptions, attemptsOn: (profile) => any[]) {
+  const problem = rowsProblem(samplesOf(tableOf(x), options.weights));
+  const usual = await planFit(problem, settingsFor(options, problem.shape));
+  const plan = usual.map((route) => ({ ...route, attempts: attemptsOn(route.profile) }));
+  return new PCA(await fit(problem, options, new Task(options), plan));
+}
+
+/** Iterates on the rows and never forms G, as only large data would. */
+export function fitOnRows(x, options: PCAOptions) {
+  const common = { solver: 'qr', count: options.nComponents, budget: Infinity, applyCost: 1 };
+  return fitWith(x, options, ({ isGpu }) => [
+    { ...common, operator: 'rows', keepsBlocks: !isGpu },
+    { ...common, operator: 'centered', keepsBlocks: false },
+  ]);
+}
