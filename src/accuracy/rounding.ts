@@ -40,9 +40,17 @@ export function scoreNoise({ roundoff }: Profile, magnitude: number): number {
 /** A float64 vector leans towards each other by about the solve's error, and so takes up its square of the variance. */
 const SOLVER_NOISE = 4 * EIGEN_ERROR ** 2;
 
-/** Rounding each centred number moves a component's spread by at most a roundoff of its scores' magnitude. */
-export function storageError({ roundoff }: Profile, magnitude: number, value: number): number {
-  const shift = roundoff * magnitude;
+/**
+ * Rounding each centred number moves a component's spread by at most a roundoff of its scores' magnitude. Columns that
+ * round alike also vary together, so neither does it move by more than a roundoff of the largest spread.
+ */
+export function storageError(
+  { engine, offsetShare }: Source,
+  magnitude: number,
+  value: number,
+  largest: number,
+): number {
+  const shift = engine.profile.roundoff * Math.min(magnitude, Math.sqrt(largest + offsetShare));
   return shift * (2 * Math.sqrt(Math.max(value, 0)) + shift);
 }
 

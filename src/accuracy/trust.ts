@@ -31,14 +31,26 @@ export async function assess(
   const { values, vectors, rounding } = pairs;
   const checked = Math.min(count, source.maxRank);
   const magnitudes = source.magnitudes(vectors);
-  const noise = noiseAlong(source, pairs, magnitudes);
+  // The variance along each vector that no solver could tell from 0.
+  const entryNoise = source.entryNoise?.(values, vectors);
+  const noise = magnitudes.map((size, i) =>
+    entryNoise ? entryNoise[i] + scoreNoise(profile, 0) : scoreNoise(profile, size),
+  );
   const truncation = (i: number) => (ownTolerance ? 0 : (pairs.truncation?.[i] ?? 0));
   const allowed = vectorOf(checked, (i) => relative * Math.max(values[i], 0) + floor);
   // What storing the data in float32 leaves of that.
   const room = isFloat32
-    ? allowed.map((limit, i) => limit - storageError(profile, magnitudes[i], values[i]))
+    ? allowed.map((limit, i) => limit - storageError(source, magnitudes[i], values[i], values[0]))
     : allowed;
   if (isFloat32 && !room.every((limit) => limit > 0)) return { status: 'hopeless', noise };
+
+  const trusted = (errors: (i: number) => number): Verdict => ({
+    status: 'trusted',
+    noise: noise.map((level, i) => level + errors(i)),
+  });
+  // A matrix has no rows to go back to, so nothing could improve on its whole solve.
+  if (!isFloat32 && !source.centered && vectors.rows === source.size && !pairs.truncation)
+    return trusted((i) => rounding[i]);
 
   // A component that rounding has hidden is in none of the vectors, so no check of those would find it.
   const visible = Math.max(values[checked - 1] / CLEARANCE, floor);
@@ -47,10 +59,6 @@ export async function assess(
   if (vectors.rows < source.size && (await source.needsAll?.(values, count)))
     return { status: 'coarse', noise };
 
-  const trusted = (errors: (i: number) => number): Verdict => ({
-    status: 'trusted',
-    noise: noise.map((level, i) => level + errors(i)),
-  });
   if (!isFloat32) {
     const firstSuspect = room.findIndex((limit, i) => !(rounding[i] <= Math.max(limit, noise[i])));
     if (firstSuspect < 0) return trusted((i) => rounding[i] + truncation(i));
@@ -89,17 +97,6 @@ export async function assess(
     }
   }
   return firstSuspect < checked ? { status: 'coarse', noise, firstSuspect } : trusted((i) => errors[i]);
-}
-
-/** The variance along each vector that no solver could tell from 0. */
-function noiseAlong(source: Source, { values, vectors }: Eigenpairs, magnitudes: Float64Array): Float64Array {
-  const { profile } = source.engine;
-  const entryNoise = source.entryNoise?.(values, vectors);
-  return magnitudes.map((size, i) =>
-    entryNoise
-      ? Math.max(entryNoise[i], profile.sumError * size ** 2) + scoreNoise(profile, 0)
-      : scoreNoise(profile, size),
-  );
 }
 
 /** Whether the rounding of G could change how many components exceed the share, by more than a near tie. */

@@ -4,7 +4,7 @@ import * as tf from '@tensorflow/tfjs-core';
 import { asBackendFailure, readTensor, valuesOf, watchDevice } from './device.js';
 
 /** Large enough that a library gives the product to the kernel that it uses for real work. */
-const SIDE = 64;
+const SIDE = 128;
 
 /** The float32 next above 1, which any shorter format rounds to 1. */
 const ABOVE_ONE = 1 + 2 ** -23;
@@ -15,7 +15,8 @@ const measured = new WeakMap<tf.KernelBackend, boolean>();
 function probe(): tf.Tensor {
   const diagonal = new Float32Array(SIDE * SIDE).map((_, at) => (at % (SIDE + 1) === 0 ? ABOVE_ONE : 0));
   const ones = new Float32Array(SIDE * SIDE).fill(1);
-  return tf.matMul(tf.tensor2d(diagonal, [SIDE, SIDE]), tf.tensor2d(ones, [SIDE, SIDE]));
+  const product = tf.matMul(tf.tensor2d(diagonal, [SIDE, SIDE]), tf.tensor2d(ones, [SIDE, SIDE]));
+  return tf.slice(product, [0, 0], [1, 4]);
 }
 
 function isUnchanged(values: Float32Array | Int32Array): boolean {

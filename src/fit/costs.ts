@@ -34,8 +34,8 @@ const FILTER_GAIN = { float32: 11, float64: 28 };
 /** Krylov's method needs about this many steps, and up to three more as the spare vectors become few. */
 const KRYLOV_STEPS = { float32: 5, float64: 8 };
 
-/** The share of those that is left when float32 has done what it can. */
-const WARM_SHARE = 0.4;
+/** The fraction of those that is left when float32 has done what it can. */
+const WARM_FRACTION = 0.4;
 
 /** What each way costs on an engine. A way that the solver rules out, or that is too large, costs Infinity. */
 export function costsOf(profile: Profile, workload: Workload, solver: Solver | 'auto') {
@@ -88,7 +88,7 @@ export function filterCost(profile: Profile, workload: Workload, isOnGram: boole
   const product =
     recurrence + (isOnGram ? (2 * width * size * size) / flopsPerMs : productCost(profile, workload, width));
   const products = 4 + FILTER_GAIN[profile.precision] / Math.max(0.9, growthRate(width, count));
-  const total = (products * product + CYCLES * cycle) * (workload.isWarm ? WARM_SHARE : 1);
+  const total = (products * product + CYCLES * cycle) * (workload.isWarm ? WARM_FRACTION : 1);
   return { total, step: product + cycle / 8, applyCost: product / cycle };
 }
 
@@ -99,7 +99,8 @@ function krylovCost(profile: Profile, workload: Workload): IterationCost {
   const products = (10 * kept * kept * size) / profile.flopsPerMs + (6 * kept * size) / profile.packedPerMs;
   const cycle = 1.3 * eigenCost(kept, kept) + products + 35 * profile.msPerOperation;
   const product = productCost(profile, workload, width);
-  const steps = (KRYLOV_STEPS[profile.precision] + (3 * count) / width) * (workload.isWarm ? WARM_SHARE : 1);
+  const steps =
+    (KRYLOV_STEPS[profile.precision] + (3 * count) / width) * (workload.isWarm ? WARM_FRACTION : 1);
   return { total: steps * (product + cycle), step: product + cycle, applyCost: product / cycle };
 }
 

@@ -1,5 +1,5 @@
 // From trusted eigenpairs to a decomposition: the one rule for k, null directions, the residual and the signs.
-import { scoreNoise } from '../accuracy/rounding.js';
+import { gramError, scoreNoise } from '../accuracy/rounding.js';
 import { squaresOf } from '../dense/columns.js';
 import { type Matrix, rowOf, rowRange, scaled, scaleRow, selectRows, zeros } from '../dense/matrix.js';
 import { randomMatrix, seededRandom } from '../dense/random.js';
@@ -162,7 +162,7 @@ async function shareOutside(
   const dropped = sum(shares.subarray(count));
   if (!source.centered) return isWhole ? dropped : difference;
   const { relative } = brief.aim(shares[0]);
-  const error = profile.sumError + sum(pairs.truncation ?? []);
+  const error = gramError(source, 1) + sum(pairs.truncation ?? []);
   if (error < (profile.precision === 'float32' ? FLOAT32_RESIDUAL_ERROR : relative) * difference)
     return difference;
   if (isWhole && sum(pairs.rounding.subarray(count)) < relative * dropped) return dropped;

@@ -26,7 +26,7 @@ export async function fit(
   // Plan.
   const plan = given ?? (await planFit(problem, settings));
 
-  let untrusted: Outcome | undefined;
+  let untrusted: Pick<Outcome, 'status' | 'start'> | undefined;
   for (const { profile, attempts, isExact, hasFallback } of plan) {
     const decomposition = await withEngine(profile, task, !hasFallback, async (engine) => {
       // Centre.
@@ -39,7 +39,7 @@ export async function fit(
 
       // Choose k and fix the signs.
       if (outcome.status === 'trusted') return finish(outcome, brief);
-      untrusted = outcome;
+      untrusted = { status: outcome.status, start: outcome.start };
       return undefined;
     });
     if (decomposition) return parametersOf(decomposition, options, settings, problem);
@@ -59,6 +59,6 @@ function unresolved({ precision }: Profile): PCAError {
   return new PCAError(
     'PRECISION_LOSS',
     `The smallest components asked for cannot be resolved in ${precision}. ` +
-      "Ask for fewer, or use scale: true or precision: 'float64'.",
+      `Ask for fewer, or use scale: true${precision === 'float32' ? " or precision: 'float64'" : ''}.`,
   );
 }

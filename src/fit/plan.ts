@@ -45,10 +45,11 @@ export async function planFit(problem: Problem, settings: Settings): Promise<Pla
   const count = settings.count ?? Math.min(TYPICAL_COUNT, shortSide);
   const isKept = samples && isWorthKeeping(samples, pairedSide(samples));
   const workload = { shortSide, longSide, count, isKept, hasGram: !samples };
-  const precision = problem.needsFloat64 ? 'float64' : settings.precision;
+  // A given matrix is on the host already, so only an iteration on it is work for a backend.
+  const staysOnHost = !samples && settings.solver !== 'auto' && settings.solver !== 'qr';
+  const precision = problem.needsFloat64 || staysOnHost ? 'float64' : settings.precision;
   const cost = (profile: Profile) => costsOf(profile, workload, settings.solver).least;
   const profiles = await chooseEngines({ precision, table: samples?.table, cost });
-  // A given matrix is on the host already, so float64 can always factor it.
   if (!samples && precision === 'float32') profiles.push(hostProfile());
 
   const routes = profiles.map((profile, i) => {

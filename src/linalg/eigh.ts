@@ -30,8 +30,8 @@ export function eigh<Input extends MatrixData>(
   });
 }
 
-/** The iteration is tried for up to this share of the values. */
-const LARGEST_SHARE = 1 / 8;
+/** The iteration is tried for up to this fraction of the values. */
+const LARGEST_FRACTION = 1 / 8;
 
 /** Errors are relative to the shifted values, so a shift of more than this many times the true ones costs too many digits. */
 const LARGEST_SHIFT = 8;
@@ -43,7 +43,7 @@ const FLOAT32_PATIENCE = 4;
 async function byIteration(a: Matrix, { count, precision }: Factoring, task: Task) {
   const size = a.rows;
   const norm = length(a.data);
-  if (count > LARGEST_SHARE * size || !(norm > 1e-300 && norm < 1e300)) return undefined;
+  if (count > LARGEST_FRACTION * size || !(norm > 1e-300 && norm < 1e300)) return undefined;
   // Gershgorin's discs and the Frobenius norm each bound the lowest eigenvalue.
   let shift = 0;
   for (let i = 0; i < size; i++) {

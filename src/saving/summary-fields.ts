@@ -18,7 +18,7 @@ export function saveSummary({ options, summary, featureNames }: StreamState): Sa
   const { signal, onProgress, ...plain } = options;
   const header = { options: JSON.parse(JSON.stringify(plain)) as unknown, rows: summary?.rows ?? 0 };
   if (!summary) return savedModel('IncrementalPCA', header);
-  const { scatter, root, origin, offset, count, epsilon, blur, backend } = summary;
+  const { scatter, root, origin, offset, count, epsilon, noiseFloor, backend } = summary;
   const d = origin.length;
   requireSaveable((d * (d + 5)) / 2 + (root ? d * d : 0), 'Merge in memory instead.');
   // Adding 0 turns −0, which JSON cannot hold, into 0.
@@ -29,7 +29,7 @@ export function saveSummary({ options, summary, featureNames }: StreamState): Sa
     nFeatures: d,
     featureNames,
     epsilon,
-    blur,
+    blur: noiseFloor,
     backend,
     origin: list(origin),
     offset: list(offset),
@@ -68,7 +68,7 @@ export function loadSummary(fields: Fields): StreamState {
     origin: fields.vector('origin', d),
     offset: fields.vector('offset', d),
     epsilon: fields.value<number>('epsilon', rule.fraction),
-    blur: fields.value<number>('blur', rule.nonNegative),
+    noiseFloor: fields.value<number>('blur', rule.nonNegative),
     backend: fields.optional<string>('backend', text),
   };
   return { options, summary, featureNames: fields.featureNames(d) };

@@ -33,7 +33,7 @@ export interface DirectAttempt {
   readonly passes: number;
 }
 
-/** One that `isRemedy` follows a result that was too coarse, but not an iteration that was too slow. */
+/** `isRemedy` marks an attempt that only adds digits. It is skipped where the iteration before it did not converge. */
 export type Attempt = (IterationAttempt | DirectAttempt) & { readonly isRemedy?: boolean };
 
 export interface SolverSettings extends Demands, Goal {
@@ -55,6 +55,7 @@ export interface Outcome {
   /** The source that the pairs belong to. */
   readonly source: Source;
   readonly pairs: Eigenpairs;
+  /** Absent if the status is one of those two. */
   readonly verdict?: Verdict;
   /** How many components the next attempt should find. */
   readonly leastCount?: number;

@@ -21,7 +21,10 @@ const LEVEL_RANGE = 1e-3;
 export function* gradedEigen(gram: Matrix, profile: Profile, first?: Eigensystem): Work<Eigenpairs> {
   const { values, vectors } = first ?? (yield* symmetricEigen(gram));
   const sizes = diagonalOf(gram).map((square) => Math.sqrt(Math.abs(square)));
-  const entryErrors = () => magnitudesAlong(vectors, sizes).map((size) => profile.sumError * size ** 2);
+  const entryErrors = () =>
+    magnitudesAlong(vectors, sizes).map(
+      (size) => profile.sumError * Math.min(size ** 2, Math.abs(values[0])),
+    );
   const solveErrors = new Float64Array(gram.rows);
   const { relative } = PROMISE[profile.precision];
   for (let start = 0; ;) {

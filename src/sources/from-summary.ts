@@ -40,7 +40,7 @@ export function summaryProblem(summary: Summary, featureNames?: readonly string[
         const [from, to] = [rowOf(scatter, i), rowOf(matrix, i)];
         for (let j = 0; j < columns; j++) to[j] = (from[j] + mean[i] * mean[j]) / (count - ddof);
       }
-      const entryError = summary.blur / 2 + SUMMARY_ERROR;
+      const entryError = summary.noiseFloor / 2 + SUMMARY_ERROR;
       const covariance = { matrix, entryError, maxRank: rows - (center ? 1 : 0), isSummed: true };
       return Promise.resolve(new CovarianceSource(engine, described, covariance));
     },

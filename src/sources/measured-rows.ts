@@ -88,7 +88,7 @@ export class MeasuredRows implements Source {
   async centered(isRepeated: boolean): Promise<CenteredSource> {
     const { engine, rows, moments } = this;
     moments.blocks.release();
-    if (!moments.probed) return new CenteredRows(rows, moments, 'columns', isRepeated);
+    if (!moments.isMeanRough) return new CenteredRows(rows, moments, 'columns', isRepeated);
     // The rounding of that mean would pass for a small variance, so it is measured again.
     const { scale = false } = rows.columns;
     const options = { center: rows.preprocessing.center, eachColumn: !!scale, withScatter: false };

@@ -19,6 +19,8 @@ export interface Moments extends Spreads {
   readonly factor: Float64Array;
   /** Each column's root mean square in z. */
   readonly sizes: Float64Array;
+  /** Whether the mean may have been summed unshifted, or by probes. It is then good only for the leading components. */
+  readonly isMeanRough: boolean;
   /** Σ z·zᵀ. */
   readonly scatter?: Operand;
   /** Random probes, and each one's mean of score·z. */
@@ -107,7 +109,7 @@ function measureIn(
   engine: Engine,
   samples: Samples,
   { shift, factor }: Required<Frame>,
-  { center, withScatter, keepsBlocks }: MomentOptions,
+  { center, withScatter, keepsBlocks, mayFold }: MomentOptions,
   probes?: Probes,
 ): Promise<Moments> {
   const { rows, columns } = samples;
@@ -133,7 +135,18 @@ function measureIn(
     const sizes = rowOf(means, sums.rows).map(Math.sqrt);
     const spread = sizes.map((size, j) => Math.sqrt(Math.max(0, size ** 2 - offset[j] ** 2)) / factor[j]);
     const mean = shift.map((value, j) => value + offset[j] / factor[j]);
-    return { mean, spread, blocks, offset, sizes, factor, scatter, probed: probes && { probes, means } };
+    const isMeanRough = !!probes || (!!mayFold && engine.profile.precision === 'float32');
+    return {
+      mean,
+      spread,
+      isMeanRough,
+      blocks,
+      offset,
+      sizes,
+      factor,
+      scatter,
+      probed: probes && { probes, means },
+    };
   });
 }
 

@@ -8,6 +8,9 @@ import { measure } from './moments.js';
 import type { ColumnSummary, Problem } from './source.js';
 import { summarizeColumns, varyingCount } from './spreads.js';
 
+/** With fewer numbers, another pass costs less than the digits that a sketch takes from the mean are worth. */
+const SMALLEST_SKETCHED = 2 ** 16;
+
 /** G pairs the columns, unless there are fewer rows and all are at hand. */
 export function pairedSide({ rows, columns, table }: Samples): Side {
   return table && rows < columns ? 'rows' : 'columns';
@@ -29,7 +32,10 @@ export function rowsProblem(given: Samples, known?: ColumnSummary): Problem {
         center,
         eachColumn: scale !== false,
         withScatter: needsGram && !isWide,
-        withProbes: !isWide && engine.profile.precision === 'float32',
+        withProbes:
+          !isWide &&
+          engine.profile.precision === 'float32' &&
+          samples.rows * samples.columns >= SMALLEST_SKETCHED,
         mayFold: isLeadingOnly,
         needsOnlyTotal: isWide,
         keepsBlocks: !needsGram && !isWide,

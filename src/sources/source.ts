@@ -57,7 +57,7 @@ export interface ColumnSummary {
   readonly inputNoise: Float64Array;
 }
 
-/** G on an engine. It never changes, though it may remember G once that is formed. */
+/** G on an engine. Its answers never change, though it may keep G, or blocks of the rows, between calls. */
 export interface Source {
   readonly engine: Engine;
   readonly columns: ColumnSummary;

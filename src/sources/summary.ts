@@ -27,7 +27,7 @@ export interface Summary {
   /** The tfjs backend that took part in float32, if one did. */
   readonly backend?: string;
   /** The variance that float32 may have added or hidden in a direction, as a share of its columns' own. */
-  readonly blur: number;
+  readonly noiseFloor: number;
 }
 
 /** What a summary holds beyond each column's mean and spread. */
@@ -71,7 +71,7 @@ export function* merged(a: Summary | undefined, b: Summary): Work<Summary> {
     root: a.root && b.root && (yield* rootOf(stacked(a.root, b.root, between))),
     epsilon: Math.max(a.epsilon, b.epsilon),
     backend: a.backend ?? b.backend,
-    blur: Math.max(a.blur, b.blur),
+    noiseFloor: Math.max(a.noiseFloor, b.noiseFloor),
   };
 }
 
@@ -122,7 +122,7 @@ export function* summarizeOnHost(samples: Samples, { withProducts, withRoot }: C
       const scatter = yield* scatterOf(block, withProducts);
       // A block is a root of its own scatter, and merging makes it square.
       const root = !withRoot ? undefined : total ? block : yield* rootOf(block);
-      total = yield* merged(total, { rows: block.rows, ...center, scatter, root, epsilon, blur: 0 });
+      total = yield* merged(total, { rows: block.rows, ...center, scatter, root, epsilon, noiseFloor: 0 });
       if (workspace) workspace.used = 0;
       yield;
     }

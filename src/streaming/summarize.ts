@@ -72,7 +72,7 @@ async function summarizeOnDevice(
   if (settings.withProducts)
     return { ...common, ...(await accurateScatter(engine, samples, moments, settings)) };
   const scatter = rowVector(spread.map((value) => count * value ** 2));
-  return { ...common, origin: mean, offset: mean.map(() => 0), scatter, blur: 0 };
+  return { ...common, origin: mean, offset: mean.map(() => 0), scatter, noiseFloor: 0 };
 }
 
 /**
@@ -133,7 +133,7 @@ async function accurateScatter(
   const scatter = await task.run(
     sandwich(back, { ...whitened, data: whitened.data.map((value) => value * count) }),
   );
-  return { origin, offset, scatter, blur: precision === 'auto' ? 0 : PROMISE.auto.floor };
+  return { origin, offset, scatter, noiseFloor: precision === 'auto' ? 0 : PROMISE.auto.floor };
 }
 
 /** Overwrites the sums of products. */

@@ -13,7 +13,7 @@ import { rowsProblem } from '../../src/sources/rows.js';
 import { Task } from '../../src/task.js';
 import { expectPromiseKept, independentPca } from '../support/expectations.js';
 import { expectRightFit, sampleOf } from '../support/hard-samples.js';
-import { gaussian, planted, SPECTRA, tabulate, uniform } from '../support/planted.js';
+import { gaussian, planted, randomRows, SPECTRA, tabulate, uniform } from '../support/planted.js';
 
 const isGpu = tf.getBackend().startsWith('web');
 const problemOf = (rows: number[][]) => rowsProblem(samplesOf(tableOf(rows)));
@@ -125,5 +125,14 @@ test.skipIf(isGpu).each(tabulate(12, (seed) => seed))(
       { nComponents: 2, precision: 'float32' },
       'tensor',
     );
+  },
+);
+
+test.skipIf(isGpu || tf.getBackend() === 'cpu').each([undefined, 0.9999])(
+  "'float32' fits square noise, whose smallest variances are a millionth of the rest, for nComponents: %s",
+  async (nComponents) => {
+    const rows = randomRows(400, 400);
+    const pca = await PCA.fit(rows, { nComponents, precision: 'float32' });
+    expect(await pca.validate(rows)).toMatchObject({ ok: true });
   },
 );

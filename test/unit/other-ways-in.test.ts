@@ -150,6 +150,27 @@ describe('fromCovariance', () => {
     }
   });
 
+  test('takes a rounded singular matrix that has a constant column', async () => {
+    const matrix = mapEntries(withEigenvalues([3, 2, 1], 30), (value) => Number(value.toPrecision(6)));
+    const pca = await PCA.fromCovariance([...matrix.map((row) => [...row, 0]), tabulate(31, () => 0)]);
+    expectClose(
+      pca.explainedVariance,
+      tabulate(31, (i) => Math.max(0, 3 - i)),
+      1e-5,
+    );
+  });
+
+  test('keeps a variance that is tiny beside the trace, but above the promise', async () => {
+    const values = tabulate(256, (i) => (i < 255 ? 1 - i / 1000 : 2e-12));
+    const pca = await PCA.fromCovariance(withEigenvalues(values, 256));
+    expectClose(pca.explainedVariance, values, 1e-14);
+  });
+
+  test("needs no backend to factor, even for precision: 'float32'", async () => {
+    const pca = await PCA.fromCovariance(diagonal([1, 3]), { precision: 'float32', solver: 'eig' });
+    expectClose(pca.explainedVariance, [3, 1], 1e-14);
+  });
+
   test('takes a zero matrix, and scales a constant column by 1', async () => {
     const zero = await PCA.fromCovariance(diagonal([0, 0]), { scale: true, whiten: true });
     expectClose([zero.explainedVarianceRatio, zero.transform([1, 2])], [0, 0, 0, 0], 0);
