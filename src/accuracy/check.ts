@@ -6,7 +6,7 @@ import { seededRandom } from '../dense/random.js';
 import { addMultiple } from '../dense/runs.js';
 import { largestMagnitude, length, sum, vectorOf } from '../dense/vector.js';
 import type { Source } from '../sources/source.js';
-import { FLOAT32_ANGLE, PROMISE, TIED_ANGLE, WHITENING_ERROR } from './promise.js';
+import { FLOAT32_ANGLE, PROMISE, TIED_ANGLE, type Tolerance, WHITENING_ERROR } from './promise.js';
 import type { Eigenpairs } from './rounding.js';
 
 /** Up to this many of the least accurate vectors share a probe. Their errors add up in it, so more would raise false alarms. */
@@ -28,12 +28,12 @@ const GAIN = Math.SQRT1_2;
 export interface BundleErrors {
   readonly start: number;
   readonly end: number;
-  /** The error of their variances, relative to their units squared. */
-  readonly error: number;
+  /** The error of their variances, as a multiple of what the tolerance allows. */
+  readonly excess: number;
   /** The first vector that they lean towards by more than the promise allows, or `end`. */
   readonly firstCoupled: number;
-  /** The length of their residual outside all the vectors, relative to their variance. */
-  readonly outside: number;
+  /** Whether their residual outside all the vectors is more than the promise allows. */
+  readonly leansOutside: boolean;
 }
 
 /** Seven Gaussian probes make a vector seem less than a quarter of its length once in 2,500 times. */
@@ -56,15 +56,17 @@ export async function sketchedResiduals(
   });
 }
 
-/** `units` holds, for each vector to be checked, the spread that its errors are to be measured in. */
+/** Measures the leading vectors, one for each of the `magnitudes` of their scores. They may lean outside by `outsideAngle`. */
 export async function measureErrors(
   source: Source,
   { values, vectors }: Eigenpairs,
-  units: Float64Array,
   magnitudes: Float64Array,
+  { relative, floor }: Tolerance,
+  outsideAngle: number,
 ): Promise<BundleErrors[]> {
-  const { task } = source.engine;
-  const { size } = source;
+  const { engine, size } = source;
+  // In these units of spread the tolerance is the same for every vector, however small its variance.
+  const units = magnitudes.map((_, i) => Math.sqrt(Math.max(values[i], 0) + floor / relative));
   const ends = bundleEnds(
     values,
     units.map((unit, i) => (magnitudes[i] / unit) ** 2),
@@ -74,64 +76,43 @@ export async function measureErrors(
   const random = seededRandom(0);
   ends.forEach((end, b) => {
     for (let i = ends[b - 1] ?? 0; i < end; i++) {
-      // In the bundle's own unit, so that the probe stays within float32's range.
       const weight = ((random() < 0 ? -GAIN : GAIN) * units[end - 1]) / units[i];
       addMultiple(probes.data, b * size, vectors.data, i * size, size, weight);
       addMultiple(expected.data, b * size, vectors.data, i * size, size, weight * values[i]);
     }
   });
 
-  task.begin('solve', 0.3);
+  engine.task.begin('solve', 0.3);
   const residuals = await source.remeasure(probes);
   addMultiple(residuals.data, 0, expected.data, 0, expected.data.length, -1);
-  const inside = await task.run(
-    multiply(residuals, rowRange(vectors, 0, units.length), { transposeB: true }),
-  );
+  const checked = rowRange(vectors, 0, units.length);
+  const inside = await engine.task.run(multiply(residuals, checked, { transposeB: true }));
+
   return ends.map((end, b) => {
-    const start = ends[b - 1] ?? 0;
-    const unit = GAIN * units[end - 1];
+    const [start, last] = [ends[b - 1] ?? 0, end - 1];
+    const allowedResidual = PROMISE.float32.angle * Math.max(values[last], 0) + floor;
+    // A variance with others below it has a gap of at most its own size, and so is allowed a wide angle. The last has
+    // none below it, and those under the floor all tie, so their gap is to a much larger one.
+    const leastAngle =
+      values[last] < 2 * floor && start < size - 1 ? TIED_ANGLE : end === size ? FLOAT32_ANGLE : 1;
+    let [largest, squares, firstCoupled] = [0, 0, end];
+    // Later vectors are left to their own probes, whose smaller images have less rounding of their own.
+    for (let j = 0; j < end; j++) {
+      const residual = (MARGIN / GAIN) * Math.abs(inside.data[b * inside.columns + j]);
+      // This is the correlation of the two sets of scores, which should be 0; within the bundle, the error of a variance.
+      const coupling = residual / (units[last] * units[j]);
+      // Between variances that lie apart, only its square over their distance moves them.
+      const distance = 1 - (units[start] / units[j]) ** 2;
+      largest = Math.max(largest, coupling < distance ? coupling ** 2 / distance : coupling);
+      squares += coupling ** 2;
+      const isAllowed =
+        coupling <= WHITENING_ERROR && residual <= leastAngle * Math.abs(values[j]) + allowedResidual;
+      if (!isAllowed) firstCoupled = Math.min(firstCoupled, j);
+    }
     const outside = length(rowOf(residuals, b)) ** 2 - length(rowOf(inside, b)) ** 2;
-    // Of two mirrored entries, the one from the smaller vector's image has less rounding of its own.
-    const couplings = vectorOf(
-      end,
-      (j) => (MARGIN * Math.abs(inside.data[b * inside.columns + j])) / (unit * units[j]),
-    );
-    const effects = effectsOf(couplings, units, start, leastAngle(values, units, start, end, size));
-    return { start, end, ...effects, outside: Math.sqrt(Math.max(0, outside)) / (unit * units[end - 1]) };
+    const leansOutside = !(outside <= (GAIN * Math.max(outsideAngle * values[last], floor / MARGIN)) ** 2);
+    return { start, end, excess: (largest + squares) / relative, firstCoupled, leansOutside };
   });
-}
-
-/**
- * A coupling is the correlation of the bundle's scores with an earlier vector's, which should be 0; within the bundle it
- * is the error of a variance. Between variances that lie apart, only its square over their distance moves them.
- */
-function effectsOf(couplings: Float64Array, units: Float64Array, start: number, leastAngle: number) {
-  const { angle } = PROMISE.float32;
-  let [largest, squares, firstCoupled] = [0, 0, couplings.length];
-  couplings.forEach((coupling, j) => {
-    const distance = Math.max(0, 1 - (units[start] / units[j]) ** 2);
-    largest = Math.max(largest, coupling < distance ? coupling ** 2 / distance : coupling);
-    squares += coupling ** 2;
-    const ratio = units[couplings.length - 1] / units[j];
-    const limit = Math.min(WHITENING_ERROR, leastAngle / ratio + angle * ratio);
-    if (!(coupling <= limit)) firstCoupled = Math.min(firstCoupled, j);
-  });
-  return { error: largest + squares, firstCoupled };
-}
-
-/**
- * The angle that the promise allows a bundle however large its gap. A variance with others below it has a gap of at most its
- * own size. The last has none below it, and those beneath the floor all tie, so their gap is to a much larger one.
- */
-function leastAngle(
-  values: Float64Array,
-  units: Float64Array,
-  start: number,
-  end: number,
-  size: number,
-): number {
-  const isNull = values[end - 1] < PROMISE.float32.relative * 2 * (units[end - 1] ** 2 - values[end - 1]);
-  return isNull && start < size - 1 ? TIED_ANGLE : end === size ? FLOAT32_ANGLE : 1;
 }
 
 /** `risks` is each vector's likely rounding beside its unit. Bundles share it evenly, so those of the leading vectors are long. */

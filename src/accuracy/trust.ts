@@ -3,7 +3,7 @@
 import { sum, vectorOf } from '../dense/vector.js';
 import type { Source } from '../sources/source.js';
 import { measureErrors, sketchedResiduals } from './check.js';
-import { NEAR_TIE, PROMISE, type Tolerance } from './promise.js';
+import { NEAR_TIE, PROMISE, TIED_ANGLE, type Tolerance } from './promise.js';
 import { type Eigenpairs, gramError, scoreNoise, storageError } from './rounding.js';
 
 /** A variance counts as seen only where it is this many times the rounding that could hide it. */
@@ -23,10 +23,11 @@ export async function assess(
   source: Source,
   pairs: Eigenpairs,
   count: number,
-  { relative, floor }: Tolerance,
+  tolerance: Tolerance,
   ownTolerance: boolean,
 ): Promise<Verdict> {
   const { profile } = source.engine;
+  const { relative, floor } = tolerance;
   const isFloat32 = profile.precision === 'float32';
   const { values, vectors, rounding } = pairs;
   const checked = Math.min(count, source.maxRank);
@@ -78,19 +79,21 @@ export async function assess(
   if (residuals?.every((residual, i) => residual <= room[i] && values[i] > noise[i] + residual))
     return trusted(() => 0);
 
-  // In these units the tolerance is the same for every vector, however small its variance.
-  const units = allowed.map((limit) => Math.sqrt(limit / relative));
   const errors = new Float64Array(noise.length);
   let firstSuspect = checked;
-  for (const { start, end, error, outside, firstCoupled } of await measureErrors(
+  // Null components that are kept lean back by as much as the others lean towards them, so those get half their angle.
+  const outsideAngle = count > checked && !source.scores ? TIED_ANGLE / 2 : PROMISE.float32.angle;
+  for (const bundle of await measureErrors(
     source,
     pairs,
-    units,
-    magnitudes,
+    magnitudes.subarray(0, checked),
+    tolerance,
+    outsideAngle,
   )) {
-    const isTurned = firstCoupled < end || !(ownTolerance || outside <= PROMISE.float32.angle);
+    const { start, end, excess, firstCoupled } = bundle;
+    const isTurned = firstCoupled < end || (bundle.leansOutside && !ownTolerance);
     for (let i = start; i < end; i++) {
-      errors[i] = allowed[i] - room[i] + truncation(i) + error * units[i] ** 2;
+      errors[i] = allowed[i] - room[i] + truncation(i) + excess * allowed[i];
       // A value that is taken for noise becomes 0, and then errs by all of itself too.
       const total = errors[i] + (values[i] <= noise[i] + errors[i] ? Math.abs(values[i]) : 0);
       if (isTurned || !(total <= allowed[i])) firstSuspect = Math.min(firstSuspect, start, firstCoupled);

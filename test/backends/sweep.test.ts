@@ -20,6 +20,8 @@ test.skipIf(isGpu || tf.getBackend() === 'cpu')(
         options: { nComponents: 2, solver: 'svd', precision: 'float32', center: true },
       },
     ]);
+    // Square data, whose last component is null and whose last but one is tiny.
+    await sweep([sweepCase(7362)]);
     await sweep([
       {
         ...sweepCase(0),

@@ -13,6 +13,7 @@ import { rowsProblem } from '../../src/sources/rows.js';
 import { Task } from '../../src/task.js';
 import { expectPromiseKept, independentPca } from '../support/expectations.js';
 import { expectRightFit, sampleOf } from '../support/hard-samples.js';
+import { runCase, sweepCase } from '../support/sweep.js';
 import { gaussian, planted, randomRows, SPECTRA, tabulate, uniform } from '../support/planted.js';
 
 const isGpu = tf.getBackend().startsWith('web');
@@ -136,3 +137,18 @@ test.skipIf(isGpu || tf.getBackend() === 'cpu').each([undefined, 0.9999])(
     expect(await pca.validate(rows)).toMatchObject({ ok: true });
   },
 );
+
+test.skipIf(isGpu)('a last component far below its neighbour keeps its small angle', async () => {
+  const options = { nComponents: 4, solver: 'eig', precision: 'float32', center: true } as const;
+  for (let seed = 0; seed < 100; seed++) {
+    const ratios = await runCase({
+      ...sweepCase(seed),
+      type: 'graded rows',
+      n: 5,
+      d: 4,
+      isTensor: true,
+      options,
+    });
+    expect(ratios!.angle, `seed ${seed}`).toBeLessThanOrEqual(1);
+  }
+});
