@@ -18,88 +18,110 @@ export interface Verdict {
   readonly noise: Float64Array;
 }
 
-/** Judges the `count` leading pairs. With `ownTolerance`, the user has chosen how far the iteration goes. */
-export async function assess(
-  source: Source,
-  pairs: Eigenpairs,
-  count: number,
-  tolerance: Tolerance,
-  ownTolerance: boolean,
-): Promise<Verdict> {
+/** What is asked of the `count` leading pairs. With `hasOwnTolerance`, the user has chosen how far the iteration goes. */
+export interface Claim extends Tolerance {
+  readonly count: number;
+  readonly hasOwnTolerance?: boolean;
+}
+
+/** What both precisions are judged by. */
+interface Evidence {
+  /** For each component that can be other than null, the error that its variance may have. */
+  readonly allowed: Float64Array;
+  /** For each vector: the magnitude of its scores, the variance that no solver could tell from 0, and the iteration's error. */
+  readonly magnitudes: Float64Array;
+  readonly noise: Float64Array;
+  readonly truncation: Float64Array;
+  /** Whether a component may be missing, which no check of the vectors at hand would show. */
+  readonly isIncomplete: boolean;
+}
+
+export async function assess(source: Source, pairs: Eigenpairs, claim: Claim): Promise<Verdict> {
   const { profile } = source.engine;
-  const { relative, floor } = tolerance;
-  const isFloat32 = profile.precision === 'float32';
   const { values, vectors, rounding } = pairs;
+  const { count, relative, floor } = claim;
   const checked = Math.min(count, source.maxRank);
+  const allowed = vectorOf(checked, (i) => relative * Math.max(values[i], 0) + floor);
   const magnitudes = source.magnitudes(vectors);
-  // The variance along each vector that no solver could tell from 0.
   const entryNoise = source.entryNoise?.(values, vectors);
   const noise = magnitudes.map((size, i) =>
     entryNoise ? entryNoise[i] + scoreNoise(profile, 0) : scoreNoise(profile, size),
   );
-  const truncation = (i: number) => (ownTolerance ? 0 : (pairs.truncation?.[i] ?? 0));
-  const allowed = vectorOf(checked, (i) => relative * Math.max(values[i], 0) + floor);
-  // What storing the data in float32 leaves of that.
-  const room = isFloat32
-    ? allowed.map((limit, i) => limit - storageError(source, magnitudes[i], values[i], values[0]))
-    : allowed;
-  if (isFloat32 && !room.every((limit) => limit > 0)) return { status: 'hopeless', noise };
+  const truncation = (!claim.hasOwnTolerance && pairs.truncation) || new Float64Array(vectors.rows);
 
-  const trusted = (errors: (i: number) => number): Verdict => ({
-    status: 'trusted',
-    noise: noise.map((level, i) => level + errors(i)),
-  });
-  // A matrix has no rows to go back to, so nothing could improve on its whole solve.
-  if (!isFloat32 && !source.centered && vectors.rows === source.size && !pairs.truncation)
-    return trusted((i) => rounding[i]);
-
-  // A component that rounding has hidden is in none of the vectors, so no check of those would find it.
   const visible = Math.max(values[checked - 1] / CLEARANCE, floor);
   const mayHide = (error: number, i: number) => i >= checked && error > Math.max(visible, noise[i] ?? 0);
-  if (checked < source.maxRank && rounding.some(mayHide)) return { status: 'coarse', noise };
-  if (vectors.rows < source.size && (await source.needsAll?.(values, count)))
-    return { status: 'coarse', noise };
+  const isIncomplete =
+    (checked < source.maxRank && rounding.some(mayHide)) ||
+    (vectors.rows < source.size && !!(await source.needsAll?.(values, count)));
 
-  if (!isFloat32) {
-    const firstSuspect = room.findIndex((limit, i) => !(rounding[i] <= Math.max(limit, noise[i])));
-    if (firstSuspect < 0) return trusted((i) => rounding[i] + truncation(i));
-    // Below its rounding, a variance may be mostly its coupling to larger ones, so those are suspects too.
-    return {
-      status: 'coarse',
-      noise,
-      firstSuspect: values[checked - 1] > rounding[checked - 1] ? firstSuspect : 0,
-    };
-  }
+  const evidence = { allowed, magnitudes, noise, truncation, isIncomplete };
+  return profile.precision === 'float64'
+    ? assessFloat64(source, pairs, evidence)
+    : assessFloat32(source, pairs, evidence, claim);
+}
 
-  // Float32 has three ways to earn trust, the cheapest first: the worst case, the sketch, and one more pass.
+function assessFloat64(
+  source: Source,
+  pairs: Eigenpairs,
+  { allowed, noise, truncation, isIncomplete }: Evidence,
+): Verdict {
+  const { values, vectors, rounding } = pairs;
+  const firstSuspect = allowed.findIndex((limit, i) => !(rounding[i] <= Math.max(limit, noise[i])));
+  // A matrix has no rows to go back to, so nothing could improve on its whole solve.
+  const isFinal = !source.centered && vectors.rows === source.size && !pairs.truncation;
+  if (isFinal || (!isIncomplete && firstSuspect < 0))
+    return { status: 'trusted', noise: noise.map((level, i) => level + rounding[i] + truncation[i]) };
+  // Below its rounding, a variance may be mostly its coupling to larger ones, so those are suspects too.
+  const last = allowed.length - 1;
+  return {
+    status: 'coarse',
+    noise,
+    firstSuspect: isIncomplete || values[last] <= rounding[last] ? 0 : firstSuspect,
+  };
+}
+
+/** Float32 has three ways to earn trust, the cheapest first: the worst case, the sketch, and one more pass. */
+async function assessFloat32(
+  source: Source,
+  pairs: Eigenpairs,
+  evidence: Evidence,
+  claim: Claim,
+): Promise<Verdict> {
+  const { allowed, magnitudes, noise, truncation } = evidence;
+  const { values } = pairs;
+  const checked = allowed.length;
+  const stored = allowed.map((_, i) => storageError(source, magnitudes[i], values[i], values[0]));
+  if (!allowed.every((limit, i) => stored[i] < limit)) return { status: 'hopeless', noise };
+  if (evidence.isIncomplete) return { status: 'coarse', noise };
+
   const worstCase = gramError(source, values[0]);
-  if (room.every((limit, i) => truncation(i) + worstCase <= limit)) return trusted(() => 0);
+  if (allowed.every((limit, i) => stored[i] + truncation[i] + worstCase <= limit))
+    return { status: 'trusted', noise };
 
   const residuals = source.sketch && (await sketchedResiduals(source, pairs, checked));
-  if (residuals?.every((residual, i) => residual <= room[i] && values[i] > noise[i] + residual))
-    return trusted(() => 0);
+  const fits = (residual: number, i: number) =>
+    stored[i] + residual <= allowed[i] && values[i] > noise[i] + residual;
+  if (residuals?.every(fits)) return { status: 'trusted', noise };
 
-  const errors = new Float64Array(noise.length);
+  // Null components that are kept lean back by as much as the others lean towards them. Half their angle is left for that.
+  const outsideAngle = claim.count > checked && !source.scores ? TIED_ANGLE / 2 : PROMISE.float32.angle;
+  const bundles = await measureErrors(source, pairs, magnitudes.subarray(0, checked), claim, outsideAngle);
+  const withErrors = noise.slice();
   let firstSuspect = checked;
-  // Null components that are kept lean back by as much as the others lean towards them, so those get half their angle.
-  const outsideAngle = count > checked && !source.scores ? TIED_ANGLE / 2 : PROMISE.float32.angle;
-  for (const bundle of await measureErrors(
-    source,
-    pairs,
-    magnitudes.subarray(0, checked),
-    tolerance,
-    outsideAngle,
-  )) {
-    const { start, end, excess, firstCoupled } = bundle;
-    const isTurned = firstCoupled < end || (bundle.leansOutside && !ownTolerance);
+  for (const { start, end, excess, firstCoupled, leansOutside } of bundles) {
+    const isTurned = firstCoupled < end || (leansOutside && !claim.hasOwnTolerance);
     for (let i = start; i < end; i++) {
-      errors[i] = allowed[i] - room[i] + truncation(i) + excess * allowed[i];
+      const error = stored[i] + truncation[i] + excess * allowed[i];
+      withErrors[i] += error;
       // A value that is taken for noise becomes 0, and then errs by all of itself too.
-      const total = errors[i] + (values[i] <= noise[i] + errors[i] ? Math.abs(values[i]) : 0);
+      const total = error + (values[i] <= withErrors[i] ? Math.abs(values[i]) : 0);
       if (isTurned || !(total <= allowed[i])) firstSuspect = Math.min(firstSuspect, start, firstCoupled);
     }
   }
-  return firstSuspect < checked ? { status: 'coarse', noise, firstSuspect } : trusted((i) => errors[i]);
+  return firstSuspect < checked
+    ? { status: 'coarse', noise, firstSuspect }
+    : { status: 'trusted', noise: withErrors };
 }
 
 /** Whether the rounding of G could change how many components exceed the share, by more than a near tie. */

@@ -78,7 +78,11 @@ export async function review(
   const count = brief.share && isCountInDoubt(source, values, found, brief.share) ? brief.most : found;
   if (count > vectors.rows) return { status: 'short', leastCount: count };
   const tolerance = (isLastChance ? brief.required : brief.aim)(values[0]);
-  const verdict = await assess(source, pairs, count, tolerance, brief.tolerance !== undefined);
+  const verdict = await assess(source, pairs, {
+    count,
+    hasOwnTolerance: brief.tolerance !== undefined,
+    ...tolerance,
+  });
   return { status: verdict.status, verdict };
 }
 

@@ -28,7 +28,7 @@ export async function solveByEig(source: Source, count: number): Promise<Eigenpa
   const rounding = new Float64Array(size).fill(gramError(source, values[0]));
   rounding.set(gramErrors(source, values[0], vectors));
   // Small columns beside large ones hold more digits than one solve gives them.
-  const isGraded = count === size && rounding.some((error) => error < solveError);
+  const isGraded = count === size && rounding.some((error, i) => i < source.maxRank && error < solveError);
   const graded = isGraded ? await engine.task.run(gradedEigen(gram, engine.profile, first)) : undefined;
   if (graded) rounding.set(gramErrors(source, values[0], vectors));
   return {

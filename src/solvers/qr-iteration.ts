@@ -22,6 +22,9 @@ const MAX_DEGREE = 24;
 /** Early Ritz values are too low, and a filter of high degree would magnify what lies above them out of bounds. */
 const DEGREE_GROWTH = 3;
 
+/** A filter that falls just short costs another cycle, so its degree is raised by this. */
+const DEGREE_MARGIN = 1.1;
+
 /** A cycle has stalled if a filter of this degree, or most of the one that was needed, gains less than this factor. */
 const STALL = { degree: 7, gain: 3 };
 
@@ -86,8 +89,8 @@ export function iterate(
 
       // No filter of modest degree can split a cluster that is wider than the block.
       const isTooNarrow = isStalled && degree >= STALL.degree && basis.rows < size;
-      // When products dominate, stopping as soon as possible matters more than saving cycles.
-      const planned = Math.ceil((1.1 * needed) / Math.max(1, Math.min(2, problem.applyCost)));
+      // When products dominate, a cycle is cheap, and looking again halfway may save some of them.
+      const planned = Math.ceil((DEGREE_MARGIN * needed) / Math.max(1, Math.min(2, problem.applyCost)));
       degree = Math.min(planned, last ? DEGREE_GROWTH * degree + 1 : DEGREE_GROWTH, MAX_DEGREE);
       basis = await filter(engine, apply, ritz, cutoff, degree);
       engine.release(ritz.vectors, ritz.residuals);

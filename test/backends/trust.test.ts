@@ -35,7 +35,7 @@ describe.each([
       });
       const pairs = await solveByEig(source, 33);
       spoil(pairs.values, (i) => pairs.vectors.data.subarray(33 * i, 33 * (i + 1)));
-      return (await assess(source, pairs, 32, { relative: 1e-4, floor: 0 }, false)).status;
+      return (await assess(source, pairs, { count: 32, relative: 1e-4, floor: 0 })).status;
     });
 
   test('passes a sound result', async () => expect(await verdictAfter(() => {})).toBe('trusted'));
