@@ -3,7 +3,7 @@
 // slices multiply and add without any rounding, and only the product of what they leave over is rounded (Ozaki, Ogita,
 // Oishi and Rump, "Error-free transformations of matrix multiplication").
 import * as tf from '@tensorflow/tfjs-core';
-import { rowOf, rowVector, scaled, transpose } from '../dense/matrix.js';
+import { type Matrix, rowOf, rowVector, scaled, transpose } from '../dense/matrix.js';
 import { largestMagnitude, vectorOf } from '../dense/vector.js';
 import { requireFactorRoom } from '../engine/device.js';
 import { matMul, splitIntegers, type SplitShift, splitShift, tensorOf } from '../engine/tensor-ops.js';
@@ -19,6 +19,9 @@ const MOST_SLICE_BITS = 10;
  * errs by up to about 2⁻²³ times that sum, which here is half of the 1e-3 that is promised.
  */
 const LARGEST_PLAIN_SUM = 2 ** 12;
+
+/** Terms that differ by less than this share lose the difference in a long float32 sum. */
+const EQUAL_WEIGHTS = 1e-3;
 
 /** A stage's shift and its first factor W, on the backend. */
 export interface SplitFactor {
@@ -42,7 +45,21 @@ export function plainProductMargin({ whitens, spread, factors: [weights] }: Stag
   const sums = new Float64Array(weights.columns);
   for (let i = 0, at = 0; i < weights.rows; i++)
     for (let j = 0; j < sums.length; j++, at++) sums[j] += spread[i] * Math.abs(weights.data[at]);
-  return LARGEST_PLAIN_SUM / largestMagnitude(sums);
+  const growth = roundingGrowth(weights);
+  return LARGEST_PLAIN_SUM / largestMagnitude(sums.map((sum, j) => sum * growth[j]));
+}
+
+/**
+ * How many times the usual two roundoffs each score may err by. Sparse or grouped data gives runs of equal weights, and
+ * equal terms all round the same way, by a quarter of a roundoff each.
+ */
+function roundingGrowth({ columns, data }: Matrix): Float64Array {
+  const repeats = new Float64Array(columns);
+  for (let at = columns; at < data.length;) {
+    for (let j = 0; j < columns; j++, at++)
+      if (Math.abs(data[at] - data[at - columns]) < EQUAL_WEIGHTS * Math.abs(data[at])) repeats[j]++;
+  }
+  return repeats.map((count) => Math.max(1, count / 8));
 }
 
 /** Moves a scaling of the columns into a split product that follows it, since what passes between stages is rounded. */
@@ -73,7 +90,8 @@ export function splitFactor({ inputs, shift, spread, factors: [weights] }: Stage
   const room = Math.floor((FLOAT32_BITS - 1 - Math.log2(inputs)) / 2);
   const bits = Math.max(1, Math.min(MOST_SLICE_BITS, room));
   // Each slice makes the rounded terms 2^bits times smaller. The two-sum limits the gain to float32's own bits.
-  const largestSum = inputs * largestMagnitude(balance.map((power, i) => power * spread![i]));
+  const largestTerm = largestMagnitude(balance.map((power, i) => power * spread![i]));
+  const largestSum = inputs * largestTerm * largestMagnitude(roundingGrowth(weights));
   const count = Math.ceil(Math.min(FLOAT32_BITS, Math.log2(largestSum / LARGEST_PLAIN_SUM)) / bits);
 
   let rest = scaled(weights, reciprocals(balance));

@@ -44,6 +44,9 @@ const FLOAT32_RESIDUAL_ERROR = 5e-3;
 /** `inputNoise` allows for a whole spacing. Rounding stays within half of one, and on average adds less than this share. */
 const MEAN_INPUT_NOISE = 1 / 8;
 
+/** Float64 rounds a score by a few roundoffs of its terms' magnitude. A spread below this share of that cannot be whitened to 1e-3. */
+const RESOLUTION = 3e-13;
+
 /** No rounding changes the length of a unit vector by this much. */
 const LARGEST_LENGTH_ERROR = 1e-3;
 
@@ -74,13 +77,17 @@ export async function finish(outcome: Outcome, brief: Brief): Promise<Decomposit
   const mostNoise = largestMagnitude(inputNoise);
   // Wide data's noise was reckoned for its few directions, each of which gathers that of many columns.
   const noiseInAll = MEAN_INPUT_NOISE * sum(inputNoise) * (source.size / mean.length);
-  const isNull = (i: number) =>
+  const isInputNoise = (i: number) =>
     shares[i] <= mostNoise &&
     shares[i] <= weightedSquares(components.data, i * components.columns, inputNoise);
+  // No magnitude exceeds 1 by much, so most components are spared the sum.
+  const isUnresolved = (i: number) =>
+    shares[i] < RESOLUTION &&
+    shares[i] <= (RESOLUTION * source.magnitudes(rowRange(vectors, i, i + 1))[0]) ** 2;
   return {
     components,
     variances: shares.map((share) => share * unit),
-    nullComponents: [...shares.keys()].filter(isNull),
+    nullComponents: [...shares.keys()].filter((i) => isInputNoise(i) || isUnresolved(i)),
     totalVariance: isWhole ? unit * sum(pairs.values) : unit,
     residualVariance: outside > noiseInAll ? outside * unit : 0,
     mean,

@@ -2,7 +2,7 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { expect, test } from 'vitest';
 import type { ModeName } from '../support/combined/modes.js';
-import { sweepCombined } from '../support/combined/run.js';
+import { outcomes, sweepCombined } from '../support/combined/run.js';
 import { count, isGpu, isLong, timeout } from '../support/run-sweep.js';
 
 const backend = tf.getBackend();
@@ -25,4 +25,18 @@ test("'float32' keeps the promise, or refuses", { timeout }, async () => {
   const wanted = isLong ? count : isGpu ? 6 : 90;
   const { inFloat32 } = await expectNoBreach(isFast ? 'float32' : isGpu ? 'gpu' : 'small', wanted);
   expect(inFloat32, 'cases that were not refused').toBeGreaterThanOrEqual(wanted / 3);
+});
+
+// Whitening where long runs of terms are equal, and where a spread is at the limit of float64.
+test.runIf(isFast).each([
+  ['auto-wasm', 352],
+  ['auto-wasm', 1041],
+  ['auto-tensorflow', 2529],
+  ['auto-tensorflow', 4365],
+  ['auto-tensorflow', 5016],
+  ['auto-tensorflow', 5830],
+  ['auto-tensorflow', 6783],
+] as const)('a case that the long sweep found keeps it: %s, seed %i', async (mode, seed) => {
+  const { ratios } = (await outcomes(mode, seed).next()).value!;
+  expect(Object.entries(ratios!).filter(([, ratio]) => !(ratio <= 1))).toEqual([]);
 });

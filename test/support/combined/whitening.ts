@@ -7,8 +7,8 @@ import type { Reference } from './reference.js';
 /** A null direction's true spread may be this many times the rounding of the input along it. */
 const NULL_MARGIN = 8;
 
-/** The smallest spread that a float64 fit resolves, relative to that of all the data. */
-const RESOLVED_SPREAD = 1e-13;
+/** The smallest spread that float64 can whiten, relative to that of all the data, as docs/accuracy.md gives it. */
+const RESOLVED_SPREAD = 3e-13;
 
 /** How far the scores are from identity covariance, and whether directions that score 0 are really null. */
 export async function whiteningRatios(model: PCA, sample: Sample, kind: InputKind, reference: Reference) {
