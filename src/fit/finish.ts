@@ -4,13 +4,13 @@ import { squaresOf } from '../dense/columns.js';
 import { type Matrix, rowOf, rowRange, scaled, scaleRow, selectRows, zeros } from '../dense/matrix.js';
 import { randomMatrix, seededRandom } from '../dense/random.js';
 import { fixSigns } from '../dense/signs.js';
-import { largestMagnitude, sum, weightedSquares } from '../dense/vector.js';
+import { largestMagnitude, length, sum } from '../dense/vector.js';
 import { backendFailure } from '../engine/device.js';
 import { requireModelRoom } from '../limits.js';
 import type { Brief, Outcome, Solver } from '../solvers/attempt.js';
 import { countFor } from '../solvers/goal.js';
 import { orthonormalize } from '../solvers/orthonormalize.js';
-import type { Source } from '../sources/source.js';
+import { type ColumnSummary, magnitudesAlong, type Source, variancesAlong } from '../sources/source.js';
 import type { Settings } from './settings.js';
 
 /** What really ran. */
@@ -44,7 +44,7 @@ const FLOAT32_RESIDUAL_ERROR = 5e-3;
 /** `inputNoise` allows for a whole spacing. Rounding stays within half of one, and on average adds less than this share. */
 const MEAN_INPUT_NOISE = 1 / 8;
 
-/** Float64 rounds a score by a few roundoffs of its terms' magnitude. A spread below this share of that cannot be whitened to 1e-3. */
+/** Float64 rounds a score by a few roundoffs of the whole row. A spread below this share of that cannot be whitened to 1e-3. */
 const RESOLUTION = 3e-13;
 
 /** No rounding changes the length of a unit vector by this much. */
@@ -74,26 +74,36 @@ export async function finish(outcome: Outcome, brief: Brief): Promise<Decomposit
   // A whole spectrum's own sum has the rounding of its parts, so their ratios are right however near they come to 1.
   const { totalVariance: unit } = source.columns;
   const isWhole = precision === 'float32' && pairs.values.length === source.size;
-  const mostNoise = largestMagnitude(inputNoise);
   // Wide data's noise was reckoned for its few directions, each of which gathers that of many columns.
   const noiseInAll = MEAN_INPUT_NOISE * sum(inputNoise) * (source.size / mean.length);
-  const isInputNoise = (i: number) =>
-    shares[i] <= mostNoise &&
-    shares[i] <= weightedSquares(components.data, i * components.columns, inputNoise);
-  // No magnitude exceeds 1 by much, so most components are spared the sum.
-  const isUnresolved = (i: number) =>
-    shares[i] < RESOLUTION &&
-    shares[i] <= (RESOLUTION * source.magnitudes(rowRange(vectors, i, i + 1))[0]) ** 2;
   return {
     components,
     variances: shares.map((share) => share * unit),
-    nullComponents: [...shares.keys()].filter((i) => isInputNoise(i) || isUnresolved(i)),
+    nullComponents: nullsAmong(components, shares, source.columns),
     totalVariance: isWhole ? unit * sum(pairs.values) : unit,
     residualVariance: outside > noiseInAll ? outside * unit : 0,
     mean,
     scale,
     info: { backend, precision, solver, iterations },
   };
+}
+
+/** The components whose spread could be only rounding: that of the input, of the mean, or of float64's products. */
+function nullsAmong(components: Matrix, shares: Float64Array, columns: ColumnSummary): number[] {
+  const { mean, scale, totalVariance, inputNoise } = columns;
+  // The mean's rounding is the same in every row, so it adds up over the columns instead of averaging out.
+  const gain = Number.EPSILON / 2 / Math.sqrt(totalVariance);
+  const meanErrors = mean.map((value, j) =>
+    inputNoise[j] > 0 ? (gain * Math.abs(value)) / (scale?.[j] ?? 1) : 0,
+  );
+  const most = largestMagnitude(inputNoise) + length(meanErrors) ** 2;
+  const noiseAlong = (row: Matrix) =>
+    variancesAlong(row, inputNoise)[0] + magnitudesAlong(row, meanErrors)[0] ** 2;
+  return [...shares.keys()].filter(
+    (i) =>
+      shares[i] <= RESOLUTION ** 2 ||
+      (shares[i] <= most && shares[i] <= noiseAlong(rowRange(components, i, i + 1))),
+  );
 }
 
 /** Data with no variance has every direction for a component. */

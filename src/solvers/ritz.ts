@@ -66,9 +66,12 @@ export function rayleighRitz(engine: Engine, basis: Operand, images: Operand, wi
     const small = await engine.task.run(gradedEigen(projected, engine.profile));
     const values = small.values.subarray(0, width);
     // A value that came out of much larger entries has lost digits, until the next cycle starts from its own vector.
-    const rounding = variancesAlong(small.vectors, diagonalOf(projected)).map(
-      (size) => engine.profile.sumError * Math.abs(size),
-    );
+    const { sumError, roundoff } = engine.profile;
+    const rounding = variancesAlong(small.vectors, diagonalOf(projected).map(Math.abs)).map((size, i) => {
+      // An image errs in proportion to its vector's spread, and so more than that of the value's own vector would.
+      const excess = Math.sqrt(size) - 2 * Math.sqrt(Math.abs(small.values[i]));
+      return sumError * size + roundoff * Math.max(0, excess);
+    });
 
     const rotation = engine.upload(small.vectors);
     const vectors = await engine.multiply(rotation, basis);

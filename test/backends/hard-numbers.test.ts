@@ -84,6 +84,14 @@ describe.runIf(isFast)('whitening beside a sentinel row', () => {
   });
 });
 
+test.runIf(isFast)('the rounding of a large mean is not whitened as if it were a component', async () => {
+  const rows = planted(300, 100, [3, 2, 1]).rows.map((row) =>
+    row.map((value, j) => value + 1e7 * (1 + j / 7)),
+  );
+  const pca = await PCA.fit(rows, { whiten: true });
+  expectClose(pca.transform(rows[0]).slice(3), Array(97).fill(0), 0);
+});
+
 describe.runIf(isFast)('a share that ends in faint noise', () => {
   test('gives the count that float64 gives', async () => {
     // The noise is 1.95e-7 of the total, in 195 equal parts, so 95 of them are needed and 100 may be left.
