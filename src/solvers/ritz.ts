@@ -1,5 +1,6 @@
 // The best eigenpairs within a subspace, and how far they are from the true ones. Both iterations end each cycle here.
 import { PROMISE } from '../accuracy/promise.js';
+import { CLEARANCE } from '../accuracy/trust.js';
 import { diagonalOf, type Matrix, rowRange } from '../dense/matrix.js';
 import { type Random, randomMatrix } from '../dense/random.js';
 import { type Engine, type Operand, uploadColumn } from '../engine/engine.js';
@@ -126,15 +127,22 @@ export function convergenceOf(
   const noise = problem.noise(ritz.values[0]);
   const fullFloor = ((problem.floor?.(ritz.values[0]) ?? 0) * tolerance) / PROMISE.auto.angle;
   const edge = edgeOf(ritz);
+  const gaps = ritz.values.map((value) => Math.max(value - edge, 0));
+  const rises = ritz.residualNorms.map((residual, i) =>
+    residual < gaps[i] ? residual ** 2 / gaps[i] : residual,
+  );
   const truncation = new Float64Array(problem.count);
   const excess = truncation.map((_, i) => {
     const value = Math.max(ritz.values[i], 0);
     const residual = ritz.residualNorms[i];
-    const gap = Math.max(value - edge, 0);
     const largestCluster = Math.min(problem.size, 1 / value);
     const dilution =
-      gap > tolerance * value ? 1 : Math.max(1, Math.sqrt(largestCluster / ritz.values.length));
-    const seen = residual < gap ? residual ** 2 / gap : residual;
+      gaps[i] > tolerance * value ? 1 : Math.max(1, Math.sqrt(largestCluster / ritz.values.length));
+    // A later value that is still rising, and may rise this far, belongs to a neighbour that is not yet in the block.
+    const isCrowded = rises.some(
+      (rise, j) => j > i && CLEARANCE * rise > tolerance * value && ritz.values[j] + CLEARANCE * rise > value,
+    );
+    const [gap, seen] = isCrowded ? [0, residual] : [gaps[i], rises[i]];
     truncation[i] = Math.max(seen, Math.min(dilution * seen, LARGEST_HIDDEN * value));
 
     // A vector that is far from converged says little of what lies outside the block, however small its residual.

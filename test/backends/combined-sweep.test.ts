@@ -27,10 +27,11 @@ test("'float32' keeps the promise, or refuses", { timeout }, async () => {
   expect(inFloat32, 'cases that were not refused').toBeGreaterThanOrEqual(wanted / 3);
 });
 
-// Whitening where long runs of terms are equal, and where a spread is at the limit of float64.
+// Whitening with long runs of equal terms or at the limit of float64, and a close pair of variances across the cut.
 test.runIf(isFast).each([
   ['auto-wasm', 352],
   ['auto-wasm', 1041],
+  ['auto-wasm', 200_953],
   ['auto-tensorflow', 2529],
   ['auto-tensorflow', 4365],
   ['auto-tensorflow', 5016],
