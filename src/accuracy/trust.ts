@@ -3,11 +3,14 @@
 import { sum, vectorOf } from '../dense/vector.js';
 import type { Source } from '../sources/source.js';
 import { measureErrors, sketchedResiduals } from './check.js';
-import { NEAR_TIE, PROMISE, TIED_ANGLE, type Tolerance } from './promise.js';
+import { NEAR_TIE, PROMISE, TIED_ANGLE, type Tolerance, WHITENING_ERROR } from './promise.js';
 import { type Eigenpairs, gramError, scoreNoise, storageError } from './rounding.js';
 
 /** A variance counts as seen only where it is this many times the rounding that could hide it. */
 export const CLEARANCE = 4;
+
+/** Measured: rows that are made orthonormal in float32 lean towards one another by less than this. */
+const SCORES_LEAN = 6e-6;
 
 export interface Verdict {
   /** A `'coarse'` result may be mended by another pass in this precision, but not a `'hopeless'` one. */
@@ -93,6 +96,10 @@ async function assessFloat32(
   const checked = allowed.length;
   const stored = allowed.map((_, i) => storageError(source, magnitudes[i], values[i], values[0]));
   if (!allowed.every((limit, i) => stored[i] < limit)) return { status: 'hopeless', noise };
+  // Wide data's components are made after any check, and whitening magnifies their lean by the ratio of the spreads.
+  const magnifiedLean = SCORES_LEAN * Math.sqrt(values[0] / values[checked - 1]);
+  if (source.scores && claim.floor === 0 && magnifiedLean > WHITENING_ERROR)
+    return { status: 'hopeless', noise };
   if (evidence.isIncomplete) return { status: 'coarse', noise };
 
   const worstCase = gramError(source, values[0]);

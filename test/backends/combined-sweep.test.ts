@@ -28,16 +28,12 @@ test("'float32' keeps the promise, or refuses", { timeout }, async () => {
 });
 
 // Whitening with long runs of equal terms or at the limit of float64, and a close pair of variances across the cut.
-test.runIf(isFast).each([
-  ['auto-wasm', 352],
-  ['auto-wasm', 1041],
-  ['auto-wasm', 200_953],
-  ['auto-tensorflow', 2529],
-  ['auto-tensorflow', 4365],
-  ['auto-tensorflow', 5016],
-  ['auto-tensorflow', 5830],
-  ['auto-tensorflow', 6783],
-] as const)('a case that the long sweep found keeps it: %s, seed %i', async (mode, seed) => {
-  const { ratios } = (await outcomes(mode, seed).next()).value!;
-  expect(Object.entries(ratios!).filter(([, ratio]) => !(ratio <= 1))).toEqual([]);
-});
+const FOUND = { wasm: [352, 1041, 200_953, 202_311], tensorflow: [2529, 4365, 5016, 5830, 6783] };
+
+test.runIf(isFast).each<number>(FOUND[backend] ?? [0])(
+  'seed %i, which the long sweep found, keeps it',
+  async (seed) => {
+    const { ratios } = (await outcomes(`auto-${backend}` as ModeName, seed).next()).value!;
+    expect(Object.entries(ratios!).filter(([, ratio]) => !(ratio <= 1))).toEqual([]);
+  },
+);

@@ -54,6 +54,12 @@ test('may come as tensors, in a new order on each pass', async () => {
   expect(tf.memory().numTensors).toBe(0);
 });
 
+test('is read only twice for a share, which may take most of the components', async () => {
+  const dataset = inPasses(() => batches);
+  expect((await PCA.fit(dataset, { nComponents: 0.9999 })).nComponents).toBe(19);
+  expect(dataset.counter.passes).toBe(2);
+});
+
 test('takes weights and scaling', async () => {
   const options = { nComponents: 3, scale: true, weights: tabulate(240, (i) => (i < 20 ? 0 : i % 3)) };
   const pca = await PCA.fit(
