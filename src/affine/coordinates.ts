@@ -11,7 +11,10 @@ export interface Coordinates {
   readonly units?: Float64Array;
 }
 
-export function intoCoordinates({ shift, scale, basis, units }: Coordinates, spread?: Float64Array): Stage {
+export function intoCoordinates(
+  { shift, scale, basis, units }: Coordinates,
+  spread?: Stage['spread'],
+): Stage {
   const byColumn = scale && reciprocals(scale);
   if (!basis) return stageOf({ shift, spread, factors: [], diagonal: byColumn ?? shift.map(() => 1) });
   return stageOf({

@@ -46,8 +46,10 @@ export interface StageTensors {
 const LARGEST_FOLDED_SHIFT = 4;
 
 /** Whether multiplying first and subtracting a bias afterwards magnifies no output's rounding beyond `limit`. */
-export function canFoldShift({ shift, spread, factors, diagonal }: Stage, limit: number): boolean {
+export function canFoldShift(stage: Stage, limit: number): boolean {
+  const { shift, factors, diagonal } = stage;
   if (!shift) return true;
+  const spread = stage.spread?.();
   if (!spread) return false;
   if (diagonal) return shift.every((value, j) => Math.abs(value) <= limit * spread[j]);
   const [weights] = factors;

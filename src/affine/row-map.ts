@@ -10,16 +10,9 @@ import { PCAError } from '../errors.js';
 import { MAX_OUTPUT_SIZE, requireAtMost } from '../limits.js';
 import { mapOnHost } from './on-host.js';
 import { applyToSample } from './on-sample.js';
-import {
-  applyStageTensors,
-  fastStageTensors,
-  mapLastAxis,
-  onDevice,
-  type StageTensors,
-  tensorsIn,
-} from './on-tensors.js';
-import { needsSplitProduct, withScalingMerged } from './split-product.js';
+import { needsSplitProduct } from './split-product.js';
 import type { Stage } from './stage.js';
+import { type Squares, TensorMap } from './tensor-map.js';
 import { divide, isBackendFaster, mapViaBackend } from './via-backend.js';
 
 export interface RowMapOptions {
@@ -27,15 +20,14 @@ export interface RowMapOptions {
   readonly featureNames?: readonly string[];
   /** Whether the parameters are only as good as float32, so that float32 products lose nothing. */
   readonly isFloat32?: boolean;
-  /** Turns each row y into the one number gain·|y|² + constant. */
-  readonly squares?: { readonly gain: number; readonly constant: number };
+  readonly squares?: Squares;
 }
 
 /** Stages applied to each row of any kind of data. The result is of the kind that went in. */
 export class RowMap {
   private readonly inputs: number;
   private readonly outputs: number;
-  private cache?: { backend: tf.KernelBackend; stages: StageTensors[] };
+  private readonly onTensors: TensorMap;
 
   constructor(
     private readonly stages: readonly Stage[],
@@ -43,6 +35,7 @@ export class RowMap {
   ) {
     this.inputs = stages[0].inputs;
     this.outputs = options.squares ? 1 : stages[stages.length - 1].outputs;
+    this.onTensors = new TensorMap(stages, options.squares);
   }
 
   apply(input: unknown): unknown {
@@ -60,36 +53,13 @@ export class RowMap {
   }
 
   dispose(): void {
-    tf.dispose(this.cache?.stages.flatMap(tensorsIn));
-    this.cache = undefined;
+    this.onTensors.dispose();
   }
 
   private applyToTensor(x: tf.Tensor): tf.Tensor {
     checkTensor(x);
     this.requireWidth(x.shape[x.rank - 1], `a tensor of shape [${x.shape.join(', ')}]`);
-    const { squares } = this.options;
-    return onDevice(x, () => {
-      const stages = this.onBackend();
-      const y = mapLastAxis(x, this.outputs, (rows) => {
-        const mapped = stages.reduce(applyStageTensors, rows);
-        if (!squares) return mapped;
-        return tf.add(tf.mul(tf.sum(tf.square(mapped), 1, true), squares.gain), squares.constant);
-      });
-      return squares ? tf.reshape(y, x.shape.slice(0, -1)) : y;
-    });
-  }
-
-  private onBackend(): StageTensors[] {
-    const backend = tf.backend();
-    if (this.cache?.backend === backend) return this.cache.stages;
-    this.dispose();
-    let stages: StageTensors[] = [];
-    tf.tidy(() => {
-      stages = withScalingMerged(this.stages).map(fastStageTensors);
-      stages.flatMap(tensorsIn).forEach(tf.keep);
-    });
-    this.cache = { backend, stages };
-    return stages;
+    return this.onTensors.apply(x);
   }
 
   private tableOf(input: unknown): HostTable {

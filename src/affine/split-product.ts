@@ -7,6 +7,7 @@ import { type Matrix, rowOf, rowVector, scaled, transpose } from '../dense/matri
 import { largestMagnitude, vectorOf } from '../dense/vector.js';
 import { requireFactorRoom } from '../engine/device.js';
 import { matMul, splitIntegers, type SplitShift, splitShift, tensorOf } from '../engine/tensor-ops.js';
+import { lazy } from '../lazy.js';
 import { reciprocals, type Stage } from './stage.js';
 
 const FLOAT32_BITS = 24;
@@ -40,8 +41,9 @@ export function needsSplitProduct(stage: Stage): boolean {
 }
 
 /** How many times larger the rounding of a plain product could be, and still leave the stage's scores white. */
-export function plainProductMargin({ whitens, spread, factors: [weights] }: Stage): number {
-  if (!whitens || !spread) return Infinity;
+export function plainProductMargin(stage: Stage): number {
+  if (!stage.whitens || !stage.spread) return Infinity;
+  const [spread, weights] = [stage.spread(), stage.factors[0]];
   const sums = new Float64Array(weights.columns);
   for (let i = 0, at = 0; i < weights.rows; i++)
     for (let j = 0; j < sums.length; j++, at++) sums[j] += spread[i] * Math.abs(weights.data[at]);
@@ -76,7 +78,7 @@ export function withScalingMerged(stages: readonly Stage[]): Stage[] {
     merged[merged.length - 1] = {
       ...stage,
       shift: gains.map((gain, j) => (before!.shift?.[j] ?? 0) + (stage.shift?.[j] ?? 0) / gain),
-      spread: stage.spread!.map((spread, j) => spread / Math.abs(gains[j])),
+      spread: lazy(() => stage.spread!().map((spread, j) => spread / Math.abs(gains[j]))),
       factors: [scaled(first, gains), ...rest],
     };
   }
@@ -90,7 +92,7 @@ export function splitFactor({ inputs, shift, spread, factors: [weights] }: Stage
   const room = Math.floor((FLOAT32_BITS - 1 - Math.log2(inputs)) / 2);
   const bits = Math.max(1, Math.min(MOST_SLICE_BITS, room));
   // Each slice makes the rounded terms 2^bits times smaller. The two-sum limits the gain to float32's own bits.
-  const largestTerm = largestMagnitude(balance.map((power, i) => power * spread![i]));
+  const largestTerm = largestMagnitude(balance.map((power, i) => power * spread!()[i]));
   const largestSum = inputs * largestTerm * largestMagnitude(roundingGrowth(weights));
   const count = Math.ceil(Math.min(FLOAT32_BITS, Math.log2(largestSum / LARGEST_PLAIN_SUM)) / bits);
 

@@ -14,8 +14,8 @@ export interface Stage {
   readonly factors: readonly Matrix[];
   readonly diagonal?: Float64Array;
   readonly offset?: Float64Array;
-  /** Each input's typical distance from the shift, where known. It tells whether the shift may be folded in. */
-  readonly spread?: Float64Array;
+  /** Each input's typical distance from the shift, where known. Only float32 needs it, so it is found on demand. */
+  readonly spread?: () => Float64Array;
   /** Whether the first factor gives scores of unit spread, which must stay uncorrelated in float32 too. */
   readonly whitens?: boolean;
 }

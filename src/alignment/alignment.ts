@@ -83,7 +83,7 @@ export class Alignment extends Transform {
   /** @internal */
   stages(direction: Direction): Stage[] {
     const { rotation, scale, movingCenter, targetCenter } = this.#motion;
-    const spread = (gain: number) => movingCenter.map(() => gain * this.#motion.spread);
+    const spread = (gain: number) => () => movingCenter.map(() => gain * this.#motion.spread);
     const times = (gain: number) => scaled(rotation, new Float64Array(rotation.rows).fill(gain));
     return [
       direction === 'forward'

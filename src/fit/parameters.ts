@@ -3,6 +3,7 @@ import { type Matrix, rowOf, rowRange } from '../dense/matrix.js';
 import { sum } from '../dense/vector.js';
 import type { Precision } from '../engine/choose-engine.js';
 import { PCAError } from '../errors.js';
+import { lazy } from '../lazy.js';
 import type { Problem } from '../sources/source.js';
 import type { Decomposition, FitInfo } from './finish.js';
 import { minkaDimension } from './mle.js';
@@ -100,14 +101,17 @@ export function columnSpreads({
   variances,
   scale,
   residualVariance = 0,
-}: Pick<Parameters, 'components' | 'variances' | 'scale' | 'residualVariance'>): Float64Array | undefined {
+}: Pick<Parameters, 'components' | 'variances' | 'scale' | 'residualVariance'>):
+  (() => Float64Array) | undefined {
   if (!variances) return undefined;
-  const squares = new Float64Array(components.columns).fill(residualVariance / components.columns);
-  variances.forEach((variance, i) => {
-    const row = rowOf(components, i);
-    for (let j = 0; j < row.length; j++) squares[j] += variance * row[j] * row[j];
+  return lazy(() => {
+    const squares = new Float64Array(components.columns).fill(residualVariance / components.columns);
+    variances.forEach((variance, i) => {
+      const row = rowOf(components, i);
+      for (let j = 0; j < row.length; j++) squares[j] += variance * row[j] * row[j];
+    });
+    return squares.map((square, j) => Math.sqrt(square) * (scale?.[j] ?? 1));
   });
-  return squares.map((square, j) => Math.sqrt(square) * (scale?.[j] ?? 1));
 }
 
 export function known<T>(value: T | undefined, name: string): T {

@@ -31,7 +31,7 @@ export function denseLayer(transform: Transform, options: LayerOptions = {}): tf
   );
   if (
     !stages.every((stage) =>
-      canFoldShift({ ...stage, spread: stage.spread ?? unitSpread(stage) }, LARGEST_FOLDED_SHIFT),
+      canFoldShift({ ...stage, spread: stage.spread ?? (() => unitSpread(stage)) }, LARGEST_FOLDED_SHIFT),
     )
   ) {
     throw new PCAError(

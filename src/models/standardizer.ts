@@ -74,7 +74,7 @@ export class Standardizer extends Transform {
     const coordinates = { shift: this.#columns.mean, scale: this.#columns.scale };
     return [
       direction === 'forward'
-        ? intoCoordinates(coordinates, coordinates.scale)
+        ? intoCoordinates(coordinates, () => coordinates.scale)
         : outOfCoordinates(coordinates),
     ];
   }

@@ -10,6 +10,7 @@ export interface Layout {
   readonly nFeatures: number;
   readonly nOutputs: number;
   readonly featureNames?: readonly string[];
+  readonly sampleShape?: readonly number[];
   readonly isFloat32?: boolean;
 }
 
@@ -24,15 +25,18 @@ export abstract class Transform {
   readonly nOutputs: number;
   /** The column names, if the transform was fitted on records. */
   readonly featureNames?: readonly string[];
+  /** The shape of one sample, if one was given. Its sizes multiply to `nFeatures`. */
+  readonly sampleShape?: readonly number[];
   readonly #isFloat32: boolean;
   #maps?: Map<string, RowMap>;
   #views?: Map<string, unknown>;
 
   /** @internal */
-  protected constructor({ nFeatures, nOutputs, featureNames, isFloat32 = false }: Layout) {
+  protected constructor({ nFeatures, nOutputs, featureNames, sampleShape, isFloat32 = false }: Layout) {
     this.nFeatures = nFeatures;
     this.nOutputs = nOutputs;
     this.featureNames = featureNames && Object.freeze([...featureNames]);
+    this.sampleShape = sampleShape && Object.freeze([...sampleShape]);
     this.#isFloat32 = isFloat32;
   }
 
