@@ -21,10 +21,10 @@ const LAYERS = [
   'dense',
 ];
 
-const ENTRIES = ['index', 'layers', 'node', 'from-json'];
+const ENTRIES = ['index', 'layers', 'node', 'runtime', 'load'];
 
-/** The solvers' own layers reach tfjs only through an engine. */
-const WITHOUT_TFJS = ['fit', 'solvers', 'accuracy', 'sources', 'dense'];
+/** These reach tfjs only through an engine. */
+const WITHOUT_TFJS = ['saving', 'fit', 'solvers', 'accuracy', 'sources', 'data', 'dense'];
 
 const importRules = LAYERS.map((folder, i) => ({
   files: [`src/${folder}/**/*.ts`],
@@ -37,7 +37,9 @@ const importRules = LAYERS.map((folder, i) => ({
             regex: `^(\\.\\./)+(${[...LAYERS.slice(0, i).map((name) => `${name}/`), ...ENTRIES.map((name) => `${name}\\.js`)].join('|')})`,
             message: 'Imports run one way; see docs/contributing.md.',
           },
-          ...(WITHOUT_TFJS.includes(folder) ? [{ regex: '^@tensorflow/', message: 'Use an Engine.' }] : []),
+          ...(WITHOUT_TFJS.includes(folder)
+            ? [{ regex: '^@tensorflow/', allowTypeImports: true, message: 'Use an Engine.' }]
+            : []),
         ],
       },
     ],

@@ -18,8 +18,11 @@ export const MAX_HOUSEHOLDER_SIDE = 2048;
 /** The most numbers that one call returns for plain data: 8 GiB in float64. */
 export const MAX_OUTPUT_SIZE = 2 ** 30;
 
-/** The most numbers in a saved model. Each takes up to 26 characters, and V8's strings end near 2²⁹. */
+/** The most numbers in a model that is saved as JSON. Each takes up to 26 characters, and V8's strings end near 2²⁹. */
 export const MAX_SAVED_SIZE = 20_500_000;
+
+/** The longest `Uint8Array` that Node 20 can make. */
+export const MAX_SAVED_BYTES = 2 ** 32;
 
 export function requireAtMost(size: number, limit: number, what: string, advice: string): void {
   if (size > limit)

@@ -1,6 +1,7 @@
 import { type Matrix, scaled, transpose } from '../dense/matrix.js';
 import { vectorOf } from '../dense/vector.js';
-import { reciprocals, type Stage, stageOf } from './stage.js';
+import { lazy } from '../lazy.js';
+import { type Factor, reciprocals, type Stage, stageOf } from './stage.js';
 
 /** y = basis·((x − shift) / scale) / units. An axis whose unit is 0 gives 0. */
 export interface Coordinates {
@@ -20,7 +21,7 @@ export function intoCoordinates(
   return stageOf({
     shift,
     spread,
-    factors: [transpose(weighted(basis, units && reciprocals(units), byColumn))],
+    factors: [projection(basis, units && reciprocals(units), byColumn)],
   });
 }
 
@@ -39,17 +40,28 @@ export function stretchingStage(
   return stageOf({
     shift: mean,
     factors: [
-      transpose(
-        weighted(
-          components,
-          gains.map((gain) => gain - outside),
-          byColumn,
-        ),
+      projection(
+        components,
+        gains.map((gain) => gain - outside),
+        byColumn,
       ),
       components,
     ],
     diagonal: outside === 0 ? undefined : vectorOf(mean.length, (j) => outside * (byColumn?.[j] ?? 1)),
   });
+}
+
+/** Gives a row's coordinates along the basis. One sample needs no transposed copy, so a model answers its first at once. */
+export function projection(basis: Matrix, byAxis?: Float64Array, byColumn?: Float64Array): Factor {
+  const data = lazy(() => transpose(weighted(basis, byAxis, byColumn)).data);
+  return {
+    rows: basis.columns,
+    columns: basis.rows,
+    projects: { basis, byAxis, byColumn },
+    get data() {
+      return data();
+    },
+  };
 }
 
 /** The basis itself, not a copy, when there is nothing to weigh it by. */

@@ -6,7 +6,7 @@ import { addMatrix, addToRows, shiftAndScale } from '../dense/columns.js';
 import { withBlocks, type Workspace } from '../dense/kernels/workspace.js';
 import { type Matrix, zeros } from '../dense/matrix.js';
 import { addProduct } from '../dense/multiply.js';
-import { finish } from '../dense/work.js';
+import { finish, type Work } from '../dense/work.js';
 import type { Stage } from './stage.js';
 
 /** The numbers in a block and in all that is made from it. They stay in the second-level cache. */
@@ -20,24 +20,24 @@ const LARGE_BLOCK_SIZE = 2 ** 19;
 const FEWEST_ROWS = 16;
 
 /** Calls `use` with the image of each block of checked rows. An image lasts only for that call. */
-export function mapOnHost(
+export function* mapOnHost(
   table: HostTable,
   stages: readonly Stage[],
   use: (image: Matrix, row: number) => void,
-): void {
+): Work<void> {
   const { columns } = table;
   let width = columns;
   for (const { factors } of stages) for (const factor of factors) width += factor.columns;
   const size = Math.max(BLOCK_SIZE, Math.min(LARGE_BLOCK_SIZE, EFFICIENT_ROWS * width));
   const step = Math.min(table.rows, Math.max(FEWEST_ROWS, 4 * Math.floor(size / width / 4)));
-  withBlocks(step * width, (workspace) => {
-    for (let row = 0; row < table.rows; row += step) {
+  for (let row = 0; row < table.rows; row += step) {
+    withBlocks(step * width, (workspace) => {
       const rows = Math.min(step, table.rows - row);
       const block = readFinite(table, { row, column: 0, rows, columns }, workspace?.hold(rows, columns));
       use(applyStages(block, stages, workspace), row);
-      if (workspace) workspace.used = 0;
-    }
-  });
+    });
+    yield;
+  }
 }
 
 /** Overwrites the block. */

@@ -1,10 +1,13 @@
-// One sample at a time, as a server or a video loop sends them. Plain arrays, since making a typed one costs
-// more than a small product.
-import type { Matrix } from '../dense/matrix.js';
-import type { Stage } from './stage.js';
+// Stages applied to one sample, in plain JavaScript.
+import { combineRows, dotRows } from '../dense/vector-products.js';
+import type { Factor, Stage } from './stage.js';
 
-/** Gives nothing unless the sample and the result are all finite numbers. The general way then says what is wrong. */
-export function applyToSample(sample: ArrayLike<unknown>, stages: readonly Stage[]): number[] | undefined {
+/** Gives nothing unless the sample is all finite numbers and the result lies within `largest`. The caller then finds out why. */
+export function applyToSample(
+  sample: ArrayLike<unknown>,
+  stages: readonly Stage[],
+  largest = Number.MAX_VALUE,
+): number[] | undefined {
   let x = sample;
   for (const { inputs, outputs, shift, factors, diagonal, offset } of stages) {
     const centered = new Array<number>(inputs);
@@ -17,28 +20,23 @@ export function applyToSample(sample: ArrayLike<unknown>, stages: readonly Stage
     for (let j = 0; j < outputs; j++) {
       if (diagonal) y[j] = centered[j] * diagonal[j] + (y === centered ? 0 : y[j]);
       if (offset) y[j] += offset[j];
-      if (!Number.isFinite(y[j])) return undefined;
     }
     x = y;
   }
+  for (let j = 0; j < x.length; j++) if (!(Math.abs(x[j] as number) <= largest)) return undefined;
   return x as number[];
 }
 
-/** Four rows at a time, which shares each read and write of the result. */
-function times(x: number[], { rows, columns, data }: Matrix): number[] {
-  const y = new Array<number>(columns);
-  for (let j = 0; j < columns; j++) y[j] = x[0] * data[j];
-  let i = 1;
-  for (; i + 4 <= rows; i += 4) {
-    const a = x[i],
-      b = x[i + 1],
-      c = x[i + 2],
-      d = x[i + 3];
-    for (let j = 0, at = i * columns; j < columns; j++, at++) {
-      y[j] +=
-        a * data[at] + b * data[at + columns] + (c * data[at + 2 * columns] + d * data[at + 3 * columns]);
-    }
-  }
-  for (; i < rows; i++) for (let j = 0; j < columns; j++) y[j] += x[i] * data[i * columns + j];
+function times(x: number[], factor: Factor): number[] {
+  if (!factor.projects) return combineRows(x, factor);
+  const { basis, byAxis, byColumn } = factor.projects;
+  return timesEach(dotRows(timesEach(x, byColumn), basis), byAxis);
+}
+
+function timesEach(x: number[], gains?: Float64Array): number[] {
+  if (!gains) return x;
+  const y = new Array<number>(x.length);
+  // Adding 0 keeps a null direction from scoring −0.
+  for (let j = 0; j < x.length; j++) y[j] = x[j] * gains[j] + 0;
   return y;
 }

@@ -1,23 +1,28 @@
 import * as tf from '@tensorflow/tfjs-core';
-import { hostTable } from '../data/host-table.js';
-import { type Floats, type HostTable, isTensor, isVector, storageName } from '../data/table.js';
+import { type Features, leadingShape, sizeOf } from '../data/features.js';
+import type { PlainRows } from '../data/forms.js';
+import { hostTable, recognize } from '../data/host-table.js';
+import { overflow, requireFeatures, type Results, resultsFor, wrongWidth } from '../data/results.js';
+import { type HostTable, isTensor, isVector } from '../data/table.js';
 import { copyOut, squaresOf } from '../dense/columns.js';
 import type { Matrix } from '../dense/matrix.js';
-import { largestMagnitude, toArray, vectorOf } from '../dense/vector.js';
-import { hasTensorColumns, stackColumns } from '../engine/batch.js';
+import { largestMagnitude, vectorOf } from '../dense/vector.js';
+import { finish, type Work } from '../dense/work.js';
 import { checkTensor } from '../engine/hold.js';
-import { PCAError } from '../errors.js';
-import { MAX_OUTPUT_SIZE, requireAtMost } from '../limits.js';
+import { tensorColumns } from '../engine/tensor-columns.js';
+import { splitShift, subtractShift } from '../engine/tensor-ops.js';
 import { mapOnHost } from './on-host.js';
 import { applyToSample } from './on-sample.js';
+import { onDevice } from './on-tensors.js';
 import { needsSplitProduct } from './split-product.js';
 import type { Stage } from './stage.js';
 import { type Squares, TensorMap } from './tensor-map.js';
 import { divide, isBackendFaster, mapViaBackend } from './via-backend.js';
 
-export interface RowMapOptions {
-  /** The names by which records are read. Without them records are refused. */
-  readonly featureNames?: readonly string[];
+/** Without `featureNames`, records are refused. */
+export interface RowMapOptions extends Features {
+  /** The shape that each sample of a resulting tensor is given. */
+  readonly outputShape?: readonly number[];
   /** Whether the parameters are only as good as float32, so that float32 products lose nothing. */
   readonly isFloat32?: boolean;
   readonly squares?: Squares;
@@ -26,133 +31,136 @@ export interface RowMapOptions {
 /** Stages applied to each row of any kind of data. The result is of the kind that went in. */
 export class RowMap {
   private readonly inputs: number;
-  private readonly outputs: number;
-  private readonly onTensors: TensorMap;
+  /** The width of a result, unless that is one bare number. */
+  private readonly outputs?: number;
+  /** One for each set of columns that come centred already. */
+  private readonly tensorMaps = new Map<string, TensorMap>();
 
   constructor(
     private readonly stages: readonly Stage[],
     private readonly options: RowMapOptions,
   ) {
     this.inputs = stages[0].inputs;
-    this.outputs = options.squares ? 1 : stages[stages.length - 1].outputs;
-    this.onTensors = new TensorMap(stages, options.squares);
+    this.outputs = options.squares ? undefined : stages[stages.length - 1].outputs;
   }
 
   apply(input: unknown): unknown {
-    if (isVector(input) && !this.options.squares) {
-      const isWrapped = input.length === 1 && isVector(input[0]);
+    // One array, as a server or a video loop sends them, is spared all preparation.
+    if (isVector(input) && this.outputs) {
+      const isWrapped = input.length === 1 && isVector(input[0]) && !this.options.sampleShape;
       const sample = isWrapped ? (input[0] as unknown[]) : input;
       const result = sample.length === this.inputs && applyToSample(sample, this.stages);
       if (result) return isWrapped ? [result] : result;
     }
+    return finish(this.applyInSteps(input));
+  }
+
+  /** {@link apply}, which can pause between blocks of plain rows. */
+  *applyInSteps(input: unknown): Work<unknown> {
     if (isTensor(input)) return this.applyToTensor(input);
-    const { featureNames } = this.options;
-    if (featureNames && hasTensorColumns(input))
-      return tf.tidy(() => this.applyToTensor(stackColumns(input, featureNames)));
-    return this.applyToTable(this.tableOf(input));
+    const columns = this.options.featureNames && tensorColumns(input, this.options);
+    if (columns) return this.applyToColumns(columns);
+
+    const plain = recognize(input, this.options);
+    requireFeatures(plain, this.inputs, this.options);
+    const results = resultsFor(plain, this.outputs);
+    if (!this.mapSample(plain, results)) {
+      const table = hostTable(plain);
+      if (!(yield* this.mapOnBackend(table, results))) yield* this.mapInFloat64(table, results);
+    }
+    return results.value();
   }
 
   dispose(): void {
-    this.onTensors.dispose();
+    this.tensorMaps.forEach((map) => map.dispose());
   }
 
-  private applyToTensor(x: tf.Tensor): tf.Tensor {
+  private applyToTensor(x: tf.Tensor, centered: number[] = []): tf.Tensor {
     checkTensor(x);
-    this.requireWidth(x.shape[x.rank - 1], `a tensor of shape [${x.shape.join(', ')}]`);
-    return this.onTensors.apply(x);
+    const { sampleShape, outputShape } = this.options;
+    const leading = leadingShape(x.shape, sampleShape);
+    if (x.rank === 0 || sizeOf(x.shape.slice(leading.length)) !== this.inputs)
+      throw wrongWidth(this.inputs, this.options, `a tensor of shape [${x.shape.join(', ')}]`);
+    const map = this.tensorMap(centered);
+    if (x.rank === leading.length + 1 && !outputShape) return map.apply(x);
+    return onDevice(x, () => {
+      const y = map.apply(tf.reshape(x, [...leading, this.inputs]));
+      return outputShape ? tf.reshape(y, [...leading, ...outputShape]) : y;
+    });
   }
 
-  private tableOf(input: unknown): HostTable {
-    const { featureNames } = this.options;
-    const table = hostTable(input, featureNames);
-    if (table.featureNames && !featureNames) {
-      throw new PCAError(
-        'INVALID_INPUT',
-        'Got records, but there are no column names to match. Pass arrays.',
-      );
+  private tensorMap(centered: number[]): TensorMap {
+    const key = centered.join();
+    if (!this.tensorMaps.has(key)) {
+      const [first, ...rest] = this.stages;
+      const shift = first.shift?.slice();
+      for (const j of centered) shift![j] = 0;
+      this.tensorMaps.set(key, new TensorMap([{ ...first, shift }, ...rest], this.options.squares));
     }
-    if (table.rows > 0 || table.kind === 'flat') this.requireWidth(table.columns, String(table.columns));
-    requireAtMost(
-      table.rows * this.outputs,
-      MAX_OUTPUT_SIZE,
-      'The size of the result',
-      'Pass fewer rows at a time.',
-    );
-    return table;
+    return this.tensorMaps.get(key)!;
   }
 
-  private requireWidth(width: number, found: string): void {
-    if (width === this.inputs) return;
-    throw new PCAError('INVALID_SHAPE', `Expected ${this.inputs} values in each row, but got ${found}.`);
+  /** Integers that must share a tensor with floats are centred first, which keeps the digits of large ones. */
+  private applyToColumns(columns: tf.Tensor[]): tf.Tensor {
+    const { shift } = this.stages[0];
+    const integers = [...columns.keys()].filter((j) => columns[j].dtype === 'int32');
+    const dtype = integers.length === columns.length ? 'int32' : 'float32';
+    const centered = dtype === 'float32' && shift ? integers : [];
+    return onDevice(columns[0], () => {
+      const parts = columns.map((column, j) => {
+        const part = tf.reshape<tf.Rank.R2>(column, [column.size, 1]);
+        return centered.includes(j)
+          ? subtractShift(part, splitShift(shift!.subarray(j, j + 1)))
+          : tf.cast(part, dtype);
+      });
+      const y = this.applyToTensor(tf.concat(parts, 1), centered);
+      return tf.reshape(y, [...columns[0].shape, ...(this.outputs ? [this.outputs] : [])]);
+    });
   }
 
-  private applyToTable(table: HostTable): unknown {
-    const { outputs } = this;
-    const { squares } = this.options;
-    if (table.data) {
-      const Storage = storageName(table.data) === 'Float64Array' ? Float64Array : Float32Array;
-      const data = new Storage(table.rows * outputs);
-      const largest = Storage === Float64Array ? Number.MAX_VALUE : 3.4e38;
-      if (!this.mapOnBackend(table, largest, (values, row) => data.set(values, row * outputs)))
-        this.mapInFloat64(table, largest, (block, row) => copyOut(data, row * outputs, block));
-      return { data, shape: squares ? [table.rows] : [table.rows, outputs] };
-    }
-    const rows: (number | number[])[] = [];
-    const write = (values: Floats, row: number) => {
-      for (let at = 0; at < values.length; at += outputs)
-        rows[row++] = squares ? values[at] : toArray(values, at, outputs);
-    };
-    if (!this.mapOnBackend(table, Number.MAX_VALUE, write))
-      this.mapInFloat64(table, Number.MAX_VALUE, (block, row) => write(block.data, row));
-    return table.kind === 'sample' ? rows[0] : rows;
+  /** False unless the data is one sound row. */
+  private mapSample(plain: PlainRows, { largest, write }: Results): boolean {
+    if (!this.outputs || sizeOf(plain.leading) !== 1) return false;
+    const y = applyToSample(plain.data ?? plain.row(0, 0, this.inputs), this.stages, largest);
+    if (y) write(y, 0);
+    return !!y;
   }
 
   /** False if float64 must do it instead. */
-  private mapOnBackend(
-    table: HostTable,
-    largest: number,
-    write: (values: Floats, row: number) => void,
-  ): boolean {
+  private *mapOnBackend(table: HostTable, { largest, write }: Results): Work<boolean> {
     const { squares, isFloat32 } = this.options;
     if (!isFloat32 || !isBackendFaster(this.stages, table.rows)) return false;
     if (this.stages.some(needsSplitProduct)) return false;
     const division = divide(this.stages, table);
     // A map of its own, so that plain data leaves no tensor behind.
-    const middle = new RowMap(division.middle, { squares });
+    const middle = new TensorMap(division.middle, squares);
     try {
       const fits = largestMagnitude(division.offset ?? []) < largest / 2;
-      return fits && mapViaBackend(table, division, (rows) => middle.applyToTensor(rows), write);
+      return fits && (yield* mapViaBackend(table, division, (rows) => middle.apply(rows), write));
     } finally {
       middle.dispose();
     }
   }
 
-  private mapInFloat64(table: HostTable, largest: number, write: (block: Matrix, row: number) => void): void {
+  private mapInFloat64(table: HostTable, { largest, data, write }: Results): Work<void> {
     const { squares } = this.options;
-    mapOnHost(table, this.stages, (image, row) => {
+    return mapOnHost(table, this.stages, (image, row) => {
       const result = squares ? sumSquares(image, squares) : image;
-      if (!(Math.sqrt(squaresOf(result)) <= largest)) requireWithin(result, largest, row);
-      write(result, row);
+      if (!(Math.sqrt(squaresOf(result)) <= largest)) {
+        const bad = result.data.findIndex((value) => !(Math.abs(value) <= largest));
+        if (bad >= 0) throw overflow(row + Math.floor(bad / result.columns));
+      }
+      if (data) copyOut(data, row * result.columns, result);
+      else write(result.data, row);
     });
   }
 }
 
-function sumSquares(block: Matrix, { gain, constant }: { gain: number; constant: number }): Matrix {
+function sumSquares(block: Matrix, { gain, constant }: Squares): Matrix {
   const { rows, columns } = block;
   return {
     rows,
     columns: 1,
     data: vectorOf(rows, (i) => gain * squaresOf(block, i * columns, columns) + constant),
   };
-}
-
-function requireWithin({ columns, data }: Matrix, largest: number, firstRow: number): void {
-  for (let i = 0; i < data.length; i++) {
-    if (Math.abs(data[i]) <= largest) continue;
-    const row = firstRow + Math.floor(i / columns);
-    throw new PCAError(
-      'OUT_OF_RANGE',
-      `The result for row ${row} overflows its number type. Rescale the data.`,
-    );
-  }
 }

@@ -1,6 +1,16 @@
 import type { Matrix } from '../dense/matrix.js';
-import { multiply } from '../dense/multiply.js';
-import { finish } from '../dense/work.js';
+
+export type Direction = 'forward' | 'inverse';
+
+/** A matrix that multiplies rows from the right. */
+export interface Factor extends Matrix {
+  /** Where it is diag(byColumn)·basisᵀ·diag(byAxis): those parts. Its `data` is then made only when it is read. */
+  readonly projects?: {
+    readonly basis: Matrix;
+    readonly byAxis?: Float64Array;
+    readonly byColumn?: Float64Array;
+  };
+}
 
 /**
  * One affine step on a row x. With z = x − shift, it gives z·F₁·F₂… + z∘diagonal + offset. A term that is
@@ -11,7 +21,7 @@ export interface Stage {
   readonly outputs: number;
   readonly shift?: Float64Array;
   /** Each is inputs × outputs. Two thin ones stand for a square matrix too large to form. */
-  readonly factors: readonly Matrix[];
+  readonly factors: readonly Factor[];
   readonly diagonal?: Float64Array;
   readonly offset?: Float64Array;
   /** Each input's typical distance from the shift, where known. Only float32 needs it, so it is found on demand. */
@@ -46,9 +56,4 @@ export function reciprocals(values: Float64Array): Float64Array {
 /** Whether the two factors hold more numbers than their product. */
 export function isCheaperAsOne({ inputs, outputs, factors }: Stage): boolean {
   return factors.length === 2 && inputs * outputs <= factors[0].data.length + factors[1].data.length;
-}
-
-export function withFewestProducts(stage: Stage): Stage {
-  const [first, second] = stage.factors;
-  return isCheaperAsOne(stage) ? { ...stage, factors: [finish(multiply(first, second))] } : stage;
 }

@@ -4,6 +4,7 @@ import * as tf from '@tensorflow/tfjs-core';
 import { float32Storage, type Floats, type HostTable } from '../data/table.js';
 import { addToRows } from '../dense/columns.js';
 import type { Matrix } from '../dense/matrix.js';
+import type { Work } from '../dense/work.js';
 import { hasNativeBackend } from '../engine/product-precision.js';
 import { PCAError } from '../errors.js';
 import type { Stage } from './stage.js';
@@ -44,12 +45,12 @@ export function divide(stages: readonly Stage[], table: HostTable): Division {
 }
 
 /** `map` applies the middle stages. False if anything is amiss, which float64 can then mend or report. */
-export function mapViaBackend(
+export function* mapViaBackend(
   table: HostTable,
   { shift, middle, offset }: Division,
   map: (rows: tf.Tensor) => tf.Tensor,
   write: (values: Floats, row: number) => void,
-): boolean {
+): Work<boolean> {
   if (!middle.every(isWellScaled)) return false;
   const { columns } = table;
   const step = Math.max(
@@ -66,6 +67,7 @@ export function mapViaBackend(
     const values = mapWithinRange(() => map(tf.tensor2d(block, [rows, columns])));
     if (!values) return false;
     write(offset ? plusOffset(values, offset) : values, row);
+    yield;
   }
   return true;
 }

@@ -1,23 +1,13 @@
+import { type Motion, motionStage } from '../affine/model-stages.js';
 import { applyStages } from '../affine/on-host.js';
-import { type Stage, stageOf } from '../affine/stage.js';
-import { nonNegative, positiveInteger } from '../data/options.js';
-import { type Matrix, rowVector, scaled, toRows, transpose } from '../dense/matrix.js';
-import { toArray } from '../dense/vector.js';
-import { type Direction, Transform } from '../models/transform.js';
-import { Fields, requireSaveable, type SavedModel, savedModel } from '../saving/format.js';
-import { readBasis } from '../saving/shared-fields.js';
-
-/** Both centres are kept, since one translation would lose digits far from the origin. */
-export interface Motion {
-  readonly rotation: Matrix;
-  readonly scale: number;
-  readonly movingCenter: Float64Array;
-  readonly targetCenter: Float64Array;
-  /** The moving points' typical distance from their centre, along one axis. */
-  readonly spread: number;
-  readonly rmsd: number;
-  readonly featureNames?: readonly string[];
-}
+import type { Direction, Stage } from '../affine/stage.js';
+import { nonNegative } from '../data/options.js';
+import { rowVector, toRows } from '../dense/matrix.js';
+import { type FrozenRows, Transform } from '../models/transform.js';
+import { Fields } from '../saving/fields.js';
+import type { Description } from '../saving/format.js';
+import { type BytesInput, fieldsOfBytes } from '../saving/from-bytes.js';
+import { describeAlignment, loadAlignment } from '../saving/transform-fields.js';
 
 /** For a point as a column, target ≈ scale · rotation · moving + translation. Made by `kabsch`. */
 export class Alignment extends Transform {
@@ -41,64 +31,38 @@ export class Alignment extends Transform {
   static fromJSON(json: unknown): Alignment {
     const fields = Fields.parse(json);
     fields.type('Alignment');
-    const d = fields.value<number>('nFeatures', positiveInteger);
     return new Alignment({
-      rotation: readBasis(fields, 'rotation', d, d),
-      scale: fields.value('scale', nonNegative),
-      movingCenter: fields.vector('movingCenter', d),
-      targetCenter: fields.vector('targetCenter', d),
+      ...loadAlignment(fields),
       spread: fields.value('spread', nonNegative),
       rmsd: fields.value('rmsd', nonNegative),
-      featureNames: fields.featureNames(d),
     });
   }
 
+  /** Restores what `toBytes` saved. */
+  static fromBytes(bytes: BytesInput): Alignment {
+    return Alignment.fromJSON(fieldsOfBytes(bytes));
+  }
+
   /** d × d and orthogonal. Its determinant is +1 unless `allowReflection` was set. */
-  get rotation(): number[][] {
+  get rotation(): FrozenRows {
     return this.matrixView('rotation', () => toRows(this.#motion.rotation));
   }
 
   /** Where the origin goes. */
-  get translation(): number[] {
+  get translation(): readonly number[] {
     const origin = () => rowVector(new Float64Array(this.nFeatures));
     return this.vectorView('translation', () => applyStages(origin(), this.stages('forward')).data);
   }
 
-  toJSON(): SavedModel {
-    const { nFeatures, featureNames, scale, rmsd } = this;
-    const { rotation, movingCenter, targetCenter } = this.#motion;
-    requireSaveable(nFeatures * (nFeatures + 2), 'Store rotation and translation in binary.');
-    return savedModel('Alignment', {
-      nFeatures,
-      featureNames: featureNames?.slice(),
-      scale,
-      rmsd,
-      spread: this.#motion.spread,
-      movingCenter: toArray(movingCenter),
-      targetCenter: toArray(targetCenter),
-      rotation: toRows(rotation),
-    });
+  /** @internal */
+  describe(): Description {
+    return describeAlignment(this.#motion);
   }
 
   /** @internal */
   stages(direction: Direction): Stage[] {
-    const { rotation, scale, movingCenter, targetCenter } = this.#motion;
-    const spread = (gain: number) => () => movingCenter.map(() => gain * this.#motion.spread);
-    const times = (gain: number) => scaled(rotation, new Float64Array(rotation.rows).fill(gain));
-    return [
-      direction === 'forward'
-        ? stageOf({
-            shift: movingCenter,
-            spread: spread(1),
-            factors: [transpose(times(scale))],
-            offset: targetCenter,
-          })
-        : stageOf({
-            shift: targetCenter,
-            spread: spread(scale),
-            factors: [times(scale && 1 / scale)],
-            offset: movingCenter,
-          }),
-    ];
+    const { scale, spread, movingCenter } = this.#motion;
+    const gain = direction === 'forward' ? 1 : scale;
+    return [{ ...motionStage(this.#motion, direction), spread: () => movingCenter.map(() => gain * spread) }];
   }
 }

@@ -1,8 +1,9 @@
 import { PROMISE } from '../accuracy/promise.js';
 import { boolean, checkOptions, type Rules, vector } from '../data/options.js';
-import { type Samples, samplesOf, tableOf } from '../data/samples.js';
+import { DATA_RULES, type DataOptions, type Reading, readingOf, tableOf } from '../data/reading.js';
+import { type Samples, samplesOf } from '../data/samples.js';
 import { FLOAT32_EPSILON, isTensor, type Table } from '../data/table.js';
-import type { FlatMatrix, MatrixData, Records, Rows, Vector } from '../data/types.js';
+import type { MatrixData, PlainMatrix, Vector } from '../data/types.js';
 import { blockOf, flip } from '../dense/block.js';
 import { shiftAndScale, squaresOf } from '../dense/columns.js';
 import { withBlocks } from '../dense/kernels/workspace.js';
@@ -12,6 +13,7 @@ import { finish } from '../dense/work.js';
 import { runOnEngine } from '../engine/choose-engine.js';
 import { type Engine, timesNumber } from '../engine/engine.js';
 import { withTable } from '../engine/hold.js';
+import { tensorColumns } from '../engine/tensor-columns.js';
 import { PCAError } from '../errors.js';
 import { COMPUTE_RULES, type ComputeOptions, precisionFor } from '../fit/options.js';
 import { MAX_DENSE_SIDE, requireAtMost } from '../limits.js';
@@ -22,7 +24,7 @@ import { bestMotion, gapTerms } from './motion.js';
 import { centerOnEngine, centerOnHost, sumOverPairs } from './point-sets.js';
 
 /** Options of {@link kabschSync}. {@link kabsch} also takes `precision`, `signal` and `onProgress`. */
-export interface KabschOptions {
+export interface KabschOptions extends Omit<DataOptions, 'sampleShape'> {
   /** One non-negative weight for each pair of points. */
   weights?: Vector;
   /** Whether to find a translation. With `false` the points turn about the origin. Default `true`. */
@@ -34,6 +36,8 @@ export interface KabschOptions {
 }
 
 const RULES: Rules<KabschOptions> = {
+  columns: DATA_RULES.columns,
+  featureNames: DATA_RULES.featureNames,
   weights: vector,
   center: boolean,
   allowScaling: boolean,
@@ -70,25 +74,23 @@ export async function kabsch(
       run: (engine) => alignOn(engine, pair, options),
     });
   };
-  const alignment = await withTable(moving, (from) =>
-    withTable(target, (to) => align(from, to), from.featureNames),
+  const reading = pointReading(options);
+  const alignment = await withTable(moving, reading, (from) =>
+    withTable(target, targetReading(reading, from), (to) => align(from, to)),
   );
   task.complete();
   return alignment;
 }
 
 /** {@link kabsch} for plain arrays, at once and in float64. */
-export function kabschSync(
-  moving: Rows | Records | FlatMatrix,
-  target: Rows | Records | FlatMatrix,
-  options: KabschOptions = {},
-): Alignment {
+export function kabschSync(moving: PlainMatrix, target: PlainMatrix, options: KabschOptions = {}): Alignment {
   checkOptions(options, RULES);
-  if (isTensor(moving) || isTensor(target)) {
+  if ([moving, target].some((points) => isTensor(points) || tensorColumns(points, readingOf(options)))) {
     throw new PCAError('INVALID_INPUT', 'kabschSync takes plain arrays. For tensors, use await kabsch(…).');
   }
-  const table = tableOf(moving);
-  const pair = pairOf(table, tableOf(target, table.featureNames), options);
+  const reading = pointReading(options);
+  const table = tableOf(moving, reading);
+  const pair = pairOf(table, tableOf(target, targetReading(reading, table)), options);
   return withBlocks(2 * table.rows * table.columns, (workspace) => {
     const [from, to] = pair.map((samples) => centerOnHost(samples, options.center ?? true, workspace));
     const cross = finish(multiply(to.points, from.points, { transposeA: true }));
@@ -99,6 +101,15 @@ export function kabschSync(
     finish(addProduct(blockOf(gaps), blockOf(from.points), flip(blockOf(map))));
     return new Alignment({ ...motion, rmsd: Math.sqrt(squaresOf(gaps) / table.rows) / factor });
   });
+}
+
+/** Either set may be the one that has names, so `columns` also labels a set that has none. */
+function pointReading(options: KabschOptions): Reading {
+  return { ...readingOf(options), needsNames: false };
+}
+
+function targetReading(reading: Reading, { featureNames }: Table): Reading {
+  return { ...reading, featureNames, picksColumns: !!featureNames };
 }
 
 async function alignOn(

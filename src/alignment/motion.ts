@@ -1,8 +1,8 @@
 // From the sums over two point sets to the motion between them.
+import type { Motion } from '../affine/model-stages.js';
 import { type Matrix, scaled } from '../dense/matrix.js';
 import type { Work } from '../dense/work.js';
 import { PCAError } from '../errors.js';
-import type { Motion } from './alignment.js';
 import { axesOf, isResolved, refined } from './axes.js';
 import type { PointSet } from './point-sets.js';
 import { bestRotation } from './rotation.js';

@@ -1,60 +1,101 @@
+// Reading regions of plain data, fast.
 import { SHORTEST_BULK_COPY } from '../dense/runs.js';
 import { describe, PCAError } from '../errors.js';
+import { conversionOf, refusalOf } from './conversions.js';
+import { type Features, sizeOf } from './features.js';
+import { type PlainRows, plainRows } from './forms.js';
 import {
   badValue,
   epsilonOf,
   type Floats,
   type HostTable,
-  isNumericArray,
-  isTensor,
+  isRecord,
   isVector,
+  type Labels,
+  wholeOf,
 } from './table.js';
 import type { NumericArray } from './types.js';
 
-type Fields = Readonly<Record<string, unknown>>;
-
-/** Views any plain input as a table. Records are read by `featureNames`, or by their own keys if there are none. */
-export function hostTable(input: unknown, featureNames?: readonly string[], firstRow = 0): HostTable {
-  if (isNumericArray(input)) return rowTable([input], 'sample', firstRow);
-  if (Array.isArray(input)) {
-    if (input.length === 0 || isVector(input[0])) return rowTable(input, 'rows', firstRow);
-    if (isRecord(input[0])) return recordTable(input, 'rows', firstRow, featureNames);
-    if (isTensor(input[0])) {
-      throw new PCAError('INVALID_INPUT', 'Got an array of tensors. Join them with tf.stack or tf.concat.');
-    }
-    return rowTable([input], 'sample', firstRow);
-  }
-  if (isRecord(input)) {
-    if (typeof input.data === 'object' && 'shape' in input)
-      return flatTable(input.data, input.shape, firstRow);
-    if (featureNames) return recordTable([input], 'sample', firstRow, featureNames);
-  }
-  throw new PCAError(
-    'INVALID_INPUT',
-    `Expected a tensor, an array of rows or records, or { data, shape }, but got ${describe(input)}.`,
-  );
+export function recognize(input: unknown, reading: Features & Labels): PlainRows {
+  return plainRows(input, reading, refusalOf);
 }
 
-export function isRecord(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !isVector(value) && !isTensor(value);
-}
-
-export function flatTable(data: unknown, shape: unknown, firstRow = 0): HostTable {
-  if (!isNumericArray(data)) {
-    throw new PCAError('INVALID_INPUT', `data must be a typed array of numbers, but is ${describe(data)}.`);
-  }
-  const sizes: unknown[] = Array.isArray(shape) ? shape : [];
-  const [rows, columns] = sizes as number[];
-  const isSize = (size: unknown) => Number.isInteger(size) && (size as number) >= 0;
-  if (sizes.length !== 2 || !sizes.every(isSize) || rows * columns !== data.length) {
+export function hostTable(plain: PlainRows, firstRow = 0): HostTable {
+  const { leading, columns, featureNames, arrays, data } = plain;
+  const rows = sizeOf(leading);
+  const lengths = arrays.map(({ length }) => length);
+  const requireUnchanged = () => {
+    const i = arrays.findIndex(({ length }, j) => length !== lengths[j]);
+    if (i < 0) return;
     throw new PCAError(
-      'INVALID_SHAPE',
-      `shape must be [rows, columns] with a product of ${data.length}, the length of data, ` +
-        `but is ${Array.isArray(shape) ? `[${sizes.map(describe).join(', ')}]` : describe(shape)}.`,
+      'INVALID_INPUT',
+      `An array's length changed from ${lengths[i]} to ${arrays[i].length} while it was being read. Await the call first, or pass a copy.`,
     );
-  }
+  };
+  const read: HostTable['read'] = data
+    ? flatTable(data, [rows, columns]).read
+    : (region, out, shift) => {
+        const { column, columns: width } = region;
+        for (let i = 0; i < region.rows; i++) {
+          const row = plain.row(region.row + i, column, column + width);
+          if (!Array.isArray(row)) copyTyped(row as NumericArray, column, width, out, i * width, shift);
+          else if (!copyNumbers(row, column, width, out, i * width, shift)) {
+            const j = row.findIndex((value, j) => j >= column && typeof value !== 'number');
+            throw badValue(
+              row[j],
+              region.row + i,
+              j,
+              { featureNames, firstRow },
+              adviceFor(row[j], j, plain),
+            );
+          }
+        }
+      };
   return {
-    kind: 'flat',
+    kind: 'host',
+    firstRow,
+    rows,
+    columns,
+    featureNames,
+    data,
+    epsilon: storedEpsilon(plain),
+    container: plain,
+    requireUnchanged,
+    read(region, out, shift) {
+      requireUnchanged();
+      read(region, out, shift);
+    },
+  };
+}
+
+/** The finest of the columns' spacings, so that no column's real variation is taken for rounding. */
+function storedEpsilon({ arrays }: PlainRows): number {
+  return arrays.reduce((finest, array) => {
+    let innermost: unknown = array;
+    while (Array.isArray(innermost) && isVector(innermost[0])) innermost = innermost[0];
+    return Math.min(finest, epsilonOf(innermost));
+  }, 1);
+}
+
+function adviceFor(
+  value: unknown,
+  column: number,
+  { featureNames, leading, arrays, records }: PlainRows,
+): string | undefined {
+  // A record of containers that are not arrays is first taken for one row.
+  const conversion = isRecord(value) && (!featureNames || leading.length === 0) && conversionOf(value);
+  if (conversion) return conversion.slice(0, -1).replace(/^\w/, (first) => first.toLowerCase());
+  if (!featureNames || value == null) return undefined;
+  const field = `x[${describe(featureNames[column])}]`;
+  if (isVector(value))
+    return `if this field holds the samples, pass ${arrays[0] === records ? `rows.map((x) => ${field})` : field}`;
+  return 'convert it, or leave the field out by naming the others with the option columns';
+}
+
+/** Rows that lie end to end. */
+export function flatTable(data: NumericArray, [rows, columns]: readonly number[], firstRow = 0): HostTable {
+  return {
+    kind: 'host',
     firstRow,
     rows,
     columns,
@@ -70,29 +111,13 @@ export function flatTable(data: unknown, shape: unknown, firstRow = 0): HostTabl
   };
 }
 
-function rowTable(rows: readonly unknown[], kind: 'rows' | 'sample', firstRow: number): HostTable {
-  const first = (rows[0] ?? []) as readonly unknown[] | NumericArray;
-  const columns = first.length;
-  return {
-    kind,
-    firstRow,
-    rows: rows.length,
-    columns,
-    epsilon: epsilonOf(first),
-    read(region, out, shift) {
-      const { column, columns: width } = region;
-      for (let i = 0; i < region.rows; i++) {
-        const row = rows[region.row + i];
-        const index = firstRow + region.row + i;
-        if (!isVector(row) || row.length !== columns) throw badRow(row, index, columns);
-        if (!Array.isArray(row)) copyTyped(row as NumericArray, column, width, out, i * width, shift);
-        else if (!copyNumbers(row, column, width, out, i * width, shift)) {
-          const place = row.findIndex((value, j) => j >= column && typeof value !== 'number');
-          throw badValue(row[place], index, place, {});
-        }
-      }
-    },
-  };
+/** The rows as they are now, whatever becomes of the user's arrays. */
+export function copyOfTable(table: HostTable): HostTable {
+  const { rows, columns, firstRow, featureNames, epsilon, container } = table;
+  // Not its own `slice`, which for a Buffer does not copy.
+  const data = table.data ? Uint8Array.prototype.slice.call(table.data) : new Float64Array(rows * columns);
+  if (!table.data) table.read(wholeOf(table), data as Float64Array);
+  return { ...flatTable(data, [rows, columns], firstRow), featureNames, epsilon, container };
 }
 
 /** False at anything but a number. Apart from `copyTyped`, so that V8 compiles each for its own kind of array. */
@@ -139,66 +164,4 @@ function copyTyped(
   if (!shift && count >= SHORTEST_BULK_COPY)
     return out.set(count === row.length ? row : row.subarray(start, start + count), at);
   for (let j = 0; j < count; j++) out[at + j] = shift ? row[start + j] - shift[j] : row[start + j];
-}
-
-function badRow(row: unknown, index: number, columns: number): PCAError {
-  const problem = isVector(row)
-    ? `has ${row.length} values, so they differ from row ${index}, column ${Math.min(row.length, columns)}`
-    : `is ${describe(row)}`;
-  return new PCAError(
-    'INVALID_SHAPE',
-    `Every row must be an array of ${columns} numbers, like row 0, but row ${index} ${problem}.`,
-  );
-}
-
-function recordTable(
-  records: readonly unknown[],
-  kind: 'rows' | 'sample',
-  firstRow: number,
-  names?: readonly string[],
-): HostTable {
-  const featureNames = names ?? keysOf(records);
-  return {
-    kind,
-    firstRow,
-    rows: records.length,
-    columns: featureNames.length,
-    epsilon: Number.EPSILON,
-    featureNames,
-    read(region, out, shift) {
-      for (let i = region.row, at = 0; i < region.row + region.rows; i++) {
-        const record = records[i];
-        if (!isRecord(record)) {
-          throw new PCAError(
-            'INVALID_INPUT',
-            `Row 0 is a record, but row ${firstRow + i} is ${describe(record)}.`,
-          );
-        }
-        for (let j = region.column; j < region.column + region.columns; j++) {
-          const value = record[featureNames[j]];
-          if (typeof value === 'number') out[at++] = value - (shift ? shift[j - region.column] : 0);
-          else if (featureNames[j] in record) throw badValue(value, i, j, { featureNames, firstRow });
-          else throw missingColumn(firstRow + i, featureNames[j]);
-        }
-      }
-    },
-  };
-}
-
-/** The first record's keys. A key that only later records have would otherwise be dropped unseen. */
-function keysOf(records: readonly unknown[]): string[] {
-  const keys = Object.keys(records[0] as Fields);
-  for (const record of records) {
-    const own = isRecord(record) ? Object.keys(record) : keys;
-    if (own.length > keys.length)
-      throw missingColumn(
-        0,
-        own.find((key) => !keys.includes(key))!,
-      );
-  }
-  return keys;
-}
-
-export function missingColumn(row: number, name: string): PCAError {
-  return new PCAError('INVALID_SHAPE', `The record at row ${row} lacks the column ${describe(name)}.`);
 }

@@ -1,6 +1,5 @@
 import { describe, PCAError, type PCAErrorCode } from '../errors.js';
-import { isRecord } from './host-table.js';
-import { isVector } from './table.js';
+import { isRecord, isVector } from './table.js';
 
 /** What an option may hold, in words and as a test. */
 export interface Rule {
@@ -14,6 +13,11 @@ export const boolean: Rule = { expected: 'true or false', accepts: (value) => ty
 
 export const vector: Rule = { expected: 'an array of numbers', accepts: isVector };
 
+export const matrix: Rule = {
+  expected: 'an array of rows, or { data, shape }',
+  accepts: (value) => isVector(value) || isRecord(value),
+};
+
 export function number(expected: string, test: (value: number) => boolean): Rule {
   return { expected, accepts: (value) => Number.isFinite(value) && test(value as number) };
 }
@@ -23,6 +27,19 @@ export const positiveInteger = number('a whole number of 1 or more', (n) => Numb
 export const nonNegative = number('a number of 0 or more', (value) => value >= 0);
 
 export const fraction = number('a number strictly between 0 and 1', (value) => value > 0 && value < 1);
+
+export const names: Rule = {
+  expected: 'an array of different strings',
+  accepts: (value) =>
+    Array.isArray(value) &&
+    value.length > 0 &&
+    new Set(value.filter((name) => typeof name === 'string')).size === value.length,
+};
+
+export const shape: Rule = {
+  expected: 'an array of whole numbers of 1 or more',
+  accepts: (value) => Array.isArray(value) && value.length > 0 && [...value].every(positiveInteger.accepts),
+};
 
 export function oneOf(...choices: string[]): Rule {
   return {

@@ -1,9 +1,7 @@
-import type * as tf from '@tensorflow/tfjs-core';
 import { largestMagnitude, sum } from '../dense/vector.js';
 import { PCAError } from '../errors.js';
-import { hostTable } from './host-table.js';
 import { nonNegative, readVector } from './options.js';
-import { FLOAT32_EPSILON, isTensor, type Table } from './table.js';
+import type { Table } from './table.js';
 import type { Vector } from './types.js';
 
 /** The rows that a fit learns from. They can be read any number of times. */
@@ -22,25 +20,6 @@ export interface Samples {
   readonly first?: Table;
   /** The rows in order, one table at a time. */
   batches(): Iterable<Table> | AsyncIterable<Table>;
-}
-
-export function tableOf(input: unknown, featureNames?: readonly string[]): Table {
-  if (!isTensor(input)) {
-    const table = hostTable(input, featureNames);
-    if (table.kind === 'sample') throw notAMatrix(`a flat list of ${table.columns} values`);
-    return table;
-  }
-  if (input.rank !== 2) throw notAMatrix(`a tensor of shape [${input.shape.join(', ')}]`);
-  const [rows, columns] = input.shape;
-  const epsilon = input.dtype === 'int32' ? Number.EPSILON : FLOAT32_EPSILON;
-  return { kind: 'tensor', tensor: input as tf.Tensor2D, rows, columns, epsilon };
-}
-
-function notAMatrix(found: string): PCAError {
-  return new PCAError(
-    'INVALID_SHAPE',
-    `Expected a matrix of shape [samples, features], but got ${found}. For one feature, give rows of one value.`,
-  );
 }
 
 export function samplesOf(table: Table, weights?: Vector): Samples {

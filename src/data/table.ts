@@ -1,5 +1,6 @@
-import * as tf from '@tensorflow/tfjs-core';
+import type * as tf from '@tensorflow/tfjs-core';
 import { describe, PCAError } from '../errors.js';
+import type { Container } from './forms.js';
 import type { NumericArray } from './types.js';
 
 export const FLOAT32_EPSILON = 2 ** -23;
@@ -26,18 +27,22 @@ interface TableShape extends Labels {
   readonly columns: number;
   /** The spacing of the numbers as the user stored them, relative to their size. */
   readonly epsilon: number;
+  /** Only for the table that the user passed. */
+  readonly container?: Container;
 }
 
 /** The user's plain data, seen as a matrix without copying it. */
 export interface HostTable extends TableShape {
-  readonly kind: 'rows' | 'flat' | 'sample';
-  /** The storage of a flat table. */
+  readonly kind: 'host';
+  /** All the rows, if they lie end to end. */
   readonly data?: NumericArray;
   /**
    * Copies a region to the start of `out`, less `shift`, which has one entry for each of its columns. The difference is
    * taken in float64. Throws at anything but a number; lets NaN and Infinity by.
    */
   read(region: Region, out: Floats, shift?: Float64Array): void;
+  /** Throws if the user's arrays no longer have the lengths that they came with. */
+  requireUnchanged?(): void;
 }
 
 export interface TensorTable extends TableShape {
@@ -51,8 +56,9 @@ export function wholeOf({ rows, columns }: { rows: number; columns: number }): R
   return { row: 0, column: 0, rows, columns };
 }
 
+/** By a method, as tfjs's own `instanceof` does. That one also reads `data`, which throws for some other tensors. */
 export function isTensor(value: unknown): value is tf.Tensor {
-  return value instanceof tf.Tensor;
+  return typeof (value as Partial<tf.Tensor> | null | undefined)?.throwIfDisposed === 'function';
 }
 
 export function isNumericArray(value: unknown): value is NumericArray {
@@ -61,6 +67,15 @@ export function isNumericArray(value: unknown): value is NumericArray {
 
 export function isVector(value: unknown): value is readonly unknown[] | NumericArray {
   return Array.isArray(value) || isNumericArray(value);
+}
+
+export function isRecord(value: unknown): value is Readonly<Record<string, unknown>> {
+  return typeof value === 'object' && value !== null && !isVector(value) && !isTensor(value);
+}
+
+/** An object literal of any realm, and not an instance of a class. */
+export function isPlainObject(value: object): boolean {
+  return !Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value);
 }
 
 /** Unlike `instanceof`, this also knows arrays from another realm, such as a frame or a test sandbox. */
@@ -73,19 +88,23 @@ export function float32Storage({ data }: HostTable): Float32Array | undefined {
   return data && storageName(data) === 'Float32Array' ? (data as Float32Array) : undefined;
 }
 
-export function epsilonOf(vector: readonly unknown[] | NumericArray): number {
-  if (Array.isArray(vector)) return Number.EPSILON;
-  const name = storageName(vector as NumericArray);
+export function epsilonOf(vector: unknown): number {
+  const name = ArrayBuffer.isView(vector) && storageName(vector);
   return name === 'Float32Array' ? FLOAT32_EPSILON : name === 'Float16Array' ? 2 ** -10 : Number.EPSILON;
 }
 
-export function badValue(value: unknown, row: number, column: number, labels: Labels): PCAError {
+export function badValue(
+  value: unknown,
+  row: number,
+  column: number,
+  labels: Labels,
+  advice = 'convert it, fill it in or drop the row',
+): PCAError {
   const { featureNames: names, firstRow = 0 } = labels;
   const name = names ? ` (${describe(names[column])})` : '';
   return new PCAError(
     typeof value === 'number' ? 'NON_FINITE' : 'INVALID_INPUT',
-    `Found ${describe(value)} at row ${firstRow + row}, column ${column}${name}. ` +
-      'Every value must be a finite number: convert it, fill it in or drop the row.',
+    `Found ${describe(value)} at row ${firstRow + row}, column ${column}${name}. Every value must be a finite number: ${advice}.`,
   );
 }
 

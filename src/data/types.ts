@@ -1,50 +1,31 @@
 import type { Tensor } from '@tensorflow/tfjs-core';
+import type { ByForm, Holds, PlainMatrix, PlainResult, Vector } from './plain-types.js';
 
-/** Any typed array of numbers. */
-export type NumericArray =
-  | Float64Array
-  | Float32Array
-  | Int32Array
-  | Uint32Array
-  | Int16Array
-  | Uint16Array
-  | Int8Array
-  | Uint8Array
-  | Uint8ClampedArray;
-
-/** One sample, or one number for each row or column. */
-export type Vector = readonly number[] | NumericArray;
-
-/** One array for each sample. */
-export type Rows = readonly Vector[];
-
-/** One object for each sample. Columns are matched by name. */
-export type Records = readonly Readonly<Record<string, number>>[];
-
-/** Samples laid end to end in one typed array. `shape` is `[rows, columns]`. */
-export interface FlatMatrix<Storage extends NumericArray = NumericArray> {
-  readonly data: Storage;
-  readonly shape: readonly [number, number];
-}
+export type {
+  FlatMatrix,
+  NestedRows,
+  NumericArray,
+  PlainMatrix,
+  Records,
+  Rows,
+  ShapedData,
+  Vector,
+} from './plain-types.js';
 
 /** Many samples held in memory. Rows are samples and columns are features. */
-export type MatrixData = Tensor | Rows | Records | FlatMatrix;
+export type MatrixData = Tensor | PlainMatrix;
 
 /** What a fitted transform takes. */
-export type Data = MatrixData | Vector | Readonly<Record<string, number>> | Readonly<Record<string, Tensor>>;
+export type Data = MatrixData | Vector;
 
 /** What a transform gives back: data of the kind that went in. */
 export type Transformed<Input> = Input extends Tensor
   ? Tensor<Input['rankType']>
-  : Input extends Vector
-    ? number[]
-    : Input extends Rows | Records
-      ? number[][]
-      : Input extends FlatMatrix<infer Storage>
-        ? { data: Storage extends Float64Array ? Float64Array : Float32Array; shape: [number, number] }
-        : Input extends Readonly<Record<string, Tensor>>
-          ? Tensor
-          : number[];
+  : IsTensorRecord<Input> extends true
+    ? Tensor
+    : PlainResult<Input>;
+
+type IsTensorRecord<Input> = Input extends Vector | readonly unknown[] ? false : Holds<Input, Tensor>;
 
 /** One element of a stream: a row or several, alone or as the `xs` of `{ xs, ys }`. */
 export type Batch = Data | { readonly xs: Data; readonly ys?: unknown };
@@ -64,12 +45,6 @@ export type FitData = MatrixData | Stream;
 /** One number for each row, in the kind of data that went in. */
 export type PerRow<Input> = Input extends Tensor
   ? Tensor
-  : Input extends Vector
-    ? number
-    : Input extends Rows | Records
-      ? number[]
-      : Input extends FlatMatrix<infer Storage>
-        ? { data: Storage extends Float64Array ? Float64Array : Float32Array; shape: [number] }
-        : Input extends Readonly<Record<string, Tensor>>
-          ? Tensor
-          : number;
+  : IsTensorRecord<Input> extends true
+    ? Tensor
+    : ByForm<Input, number, [number]>;

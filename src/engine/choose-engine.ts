@@ -139,7 +139,7 @@ function isViewed(table: Table): table is TensorTable {
 function viewOf({ tensor, ...shape }: TensorTable): HostTable {
   return {
     ...shape,
-    kind: 'rows',
+    kind: 'host',
     read(region, out, shift) {
       if (!isOnFastCpuBackend(tensor)) throw backendChanged();
       const part = flatTable(

@@ -1,8 +1,9 @@
 // A Standardizer's fit: each column's mean and standard deviation.
+import type { Features } from '../data/features.js';
+import { readingOf } from '../data/reading.js';
 import type { Samples } from '../data/samples.js';
 import type { FitData } from '../data/types.js';
 import { runOnEngine, samplesFor } from '../engine/choose-engine.js';
-import { withHeld } from '../engine/hold.js';
 import { type EngineInfo, HOST_INFO } from '../engine/profile.js';
 import { passCost } from '../sources/blocks.js';
 import { spreadsOf } from '../sources/from-summary.js';
@@ -10,39 +11,39 @@ import { measure } from '../sources/moments.js';
 import { standardDeviations } from '../sources/spreads.js';
 import type { Summary } from '../sources/summary.js';
 import { Task } from '../task.js';
-import { readInput, summarySettings } from './input.js';
+import { summarySettings, withInput } from './input.js';
 import { type FitOptions, precisionFor } from './options.js';
 
-export interface ColumnStatistics {
+export interface ColumnStatistics extends Features {
   readonly mean: Float64Array;
   readonly scale: Float64Array;
   readonly nSamples: number;
-  readonly featureNames?: readonly string[];
   readonly info: EngineInfo;
 }
 
-export function fitColumns(x: FitData, options: FitOptions): Promise<ColumnStatistics> {
+export async function fitColumns(x: FitData, options: FitOptions): Promise<ColumnStatistics> {
   const { center = true, ddof = 1 } = options;
   const task = new Task(options);
   const stream = {
+    reading: readingOf(options),
     ...summarySettings(options),
     withProducts: false,
     withRoot: false,
     wanted: 1,
     prefersPasses: false,
   };
-  return withHeld(x, async (held) => {
-    const input = await readInput(held, options, task, stream);
+  const statistics = await withInput(x, options, task, stream, async (input) => {
     const { spreads, info } =
       'samples' in input
         ? await measureColumns(input.samples, options, task)
         : { spreads: spreadsOf(input.summary, center, true), info: summaryInfo(input.summary) };
     const storage =
       'samples' in input ? input.samples : { ...input.summary, featureNames: input.featureNames };
-    task.complete();
     const scale = standardDeviations(spreads, storage, ddof);
     return { mean: spreads.mean, scale, nSamples: storage.count, featureNames: storage.featureNames, info };
   });
+  task.complete();
+  return { ...statistics, sampleShape: stream.reading.sampleShape };
 }
 
 function measureColumns(samples: Samples, options: FitOptions, task: Task) {

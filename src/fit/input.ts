@@ -1,7 +1,8 @@
 // From whatever the user passed to rows or a summary, and on to the numbers that a model is made of.
-import { requireEnough, samplesOf, tableOf } from '../data/samples.js';
+import { readingOf } from '../data/reading.js';
+import { requireEnough, samplesOf } from '../data/samples.js';
 import type { FitData } from '../data/types.js';
-import { withHeld } from '../engine/hold.js';
+import { withTable } from '../engine/hold.js';
 import { summaryProblem } from '../sources/from-summary.js';
 import { rowsProblem } from '../sources/rows.js';
 import { absorb, type Absorbed, type StreamSettings } from '../streaming/absorb.js';
@@ -13,33 +14,33 @@ import type { FitOptions, PCAOptions } from './options.js';
 import type { FittedParameters } from './parameters.js';
 import { refuseFloat32Svd, requireFitForWidth } from './settings.js';
 
-/** Records are read by `featureNames`, if given. */
-export function fitComponents(
+export async function fitComponents(
   x: FitData,
   options: PCAOptions,
-  featureNames?: readonly string[],
+  reading = readingOf(options),
 ): Promise<FittedParameters> {
   const { nComponents, solver } = options;
   const task = new Task(options);
-  return withHeld(x, async (held) => {
-    const input = await readInput(held, options, task, {
-      featureNames,
-      ...summarySettings(options),
-      // These two solvers find every component on the way.
-      wanted:
-        typeof nComponents === 'number' && solver !== 'eig' && solver !== 'svd' ? nComponents : Infinity,
-      prefersPasses: solver === 'svd',
-      checkWidth(columns) {
-        if (!isDataset(x)) refuseFloat32Svd(options);
-        requireFitForWidth(options, columns);
-      },
-    });
-    const problem =
-      'samples' in input ? rowsProblem(input.samples) : summaryProblem(input.summary, input.featureNames);
-    const parameters = await fit(problem, options, task);
-    task.complete();
-    return parameters;
-  });
+  const stream: StreamSettings = {
+    reading,
+    ...summarySettings(options),
+    // These two solvers find every component on the way.
+    wanted: typeof nComponents === 'number' && solver !== 'eig' && solver !== 'svd' ? nComponents : Infinity,
+    prefersPasses: solver === 'svd',
+    checkWidth(columns) {
+      if (!isDataset(x)) refuseFloat32Svd(options);
+      requireFitForWidth(options, columns);
+    },
+  };
+  const parameters = await withInput(x, options, task, stream, (input) =>
+    fit(
+      'samples' in input ? rowsProblem(input.samples) : summaryProblem(input.summary, input.featureNames),
+      options,
+      task,
+    ),
+  );
+  task.complete();
+  return parameters;
 }
 
 export function summarySettings({ precision = 'auto', solver }: PCAOptions): SummarySettings {
@@ -47,19 +48,22 @@ export function summarySettings({ precision = 'auto', solver }: PCAOptions): Sum
   return { precision, withProducts: true, withRoot };
 }
 
-/** A matrix as samples, or a stream as its summary. A tensor must be held for as long as the result is used. */
-export async function readInput(
+/** Lends a matrix to `use` as samples, or a stream as its summary. */
+export function withInput<T>(
   x: FitData,
   { weights, ddof = 1 }: FitOptions,
   task: Task,
   settings: StreamSettings,
-): Promise<Absorbed> {
-  const input = isStream(x)
-    ? await absorb(x, { ...settings, weights }, task)
-    : { samples: samplesOf(tableOf(x, settings.featureNames), weights) };
-  requireEnough(
-    'samples' in input ? input.samples : { ...input.summary, columns: input.summary.origin.length },
-    ddof,
-  );
-  return input;
+  use: (input: Absorbed) => Promise<T>,
+): Promise<T> {
+  const useEnough = (input: Absorbed) => {
+    requireEnough(
+      'samples' in input ? input.samples : { ...input.summary, columns: input.summary.origin.length },
+      ddof,
+    );
+    return use(input);
+  };
+  return isStream(x)
+    ? absorb(x, { ...settings, weights }, task).then(useEnough)
+    : withTable(x, settings.reading, (table) => useEnough({ samples: samplesOf(table, weights) }));
 }

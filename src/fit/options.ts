@@ -1,4 +1,5 @@
 import * as rule from '../data/options.js';
+import { DATA_RULES, type DataOptions } from '../data/reading.js';
 import type { Table } from '../data/table.js';
 import type { Vector } from '../data/types.js';
 import type { Precision } from '../engine/choose-engine.js';
@@ -16,7 +17,7 @@ export interface ComputeOptions extends TaskOptions {
 }
 
 /** Options of every fit. */
-export interface FitOptions extends ComputeOptions {
+export interface FitOptions extends ComputeOptions, DataOptions {
   /** Whether to subtract each column's mean. Default `true`. */
   center?: boolean;
   /** Variances and standard deviations divide by `n - ddof`. Default 1. */
@@ -61,6 +62,7 @@ export const FIT_RULES: rule.Rules<FitOptions> = {
   center: rule.boolean,
   ddof: rule.nonNegative,
   weights: rule.vector,
+  ...DATA_RULES,
   ...COMPUTE_RULES,
 };
 

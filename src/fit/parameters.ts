@@ -1,4 +1,5 @@
 // A PCA model's numbers, and how they are made from a decomposition.
+import type { Features } from '../data/features.js';
 import { type Matrix, rowOf, rowRange } from '../dense/matrix.js';
 import { sum } from '../dense/vector.js';
 import type { Precision } from '../engine/choose-engine.js';
@@ -10,14 +11,19 @@ import { minkaDimension } from './mle.js';
 import type { PCAOptions } from './options.js';
 import type { Settings } from './settings.js';
 
-/** A model given by hand or by another library may lack the optional ones. */
-export interface Parameters {
+/** What transforming needs. A model given by hand or by another library may lack the variances. */
+export interface Projection extends Features {
   readonly components: Matrix;
   readonly mean: Float64Array;
   readonly scale?: Float64Array;
   readonly variances?: Float64Array;
   /** The components whose spread is only rounding. */
   readonly nullComponents: readonly number[];
+  readonly whiten: boolean;
+}
+
+/** Such a model may lack the optional ones here too. */
+export interface Parameters extends Projection {
   readonly totalVariance?: number;
   /** The variance outside the components. */
   readonly residualVariance?: number;
@@ -26,8 +32,6 @@ export interface Parameters {
   readonly maxComponents: number;
   /** The share of the variance, or `'mle'`, that chose the count. It is not saved. */
   readonly requested?: number | 'mle';
-  readonly featureNames?: readonly string[];
-  readonly whiten: boolean;
   /** The options that `validate` needs to repeat the fit. `standardize` stands for `scale: true`. */
   readonly center: boolean;
   readonly standardize: boolean;
@@ -58,6 +62,7 @@ export function parametersOf(
     info: roundedOn ? ({ ...info, backend: roundedOn, precision: 'float32' } as const) : info,
     maxComponents: Math.max(decomposition.components.rows, Math.min(n, columns)),
     featureNames,
+    sampleShape: options.sampleShape?.slice(),
     whiten: options.whiten ?? false,
     center,
     standardize: scale === true,
@@ -84,7 +89,7 @@ export function truncated<P extends Parameters>(parameters: P, count: number): P
 }
 
 /** Each component's standard deviation, with 0 for a null one. */
-export function deviationsOf({ variances, nullComponents }: Parameters): Float64Array {
+export function deviationsOf({ variances, nullComponents }: Projection): Float64Array {
   const deviations = known(variances, 'explainedVariance').map(Math.sqrt);
   for (const i of nullComponents) deviations[i] = 0;
   return deviations;

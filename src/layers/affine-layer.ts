@@ -9,7 +9,9 @@ import {
   type StageTensors,
   tensorsIn,
 } from '../affine/on-tensors.js';
-import { type Stage, withFewestProducts } from '../affine/stage.js';
+import { isCheaperAsOne, type Stage } from '../affine/stage.js';
+import { multiply } from '../dense/multiply.js';
+import { finish } from '../dense/work.js';
 import type { Transform } from '../models/transform.js';
 import { freezeWeights, initializerOf, type LayerOptions, planLayer } from './shared.js';
 import { LAYER_FORMAT_VERSION, layoutOf, readLayouts, type StageLayout } from './stage-layout.js';
@@ -109,4 +111,9 @@ export function affineLayer(transform: Transform, options: LayerOptions = {}): A
     { ...args, formatVersion: LAYER_FORMAT_VERSION, stages: stages.map(layoutOf) },
     stages,
   );
+}
+
+function withFewestProducts(stage: Stage): Stage {
+  const [first, second] = stage.factors;
+  return isCheaperAsOne(stage) ? { ...stage, factors: [finish(multiply(first, second))] } : stage;
 }

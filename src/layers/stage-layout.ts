@@ -3,7 +3,7 @@ import type { Stage } from '../affine/stage.js';
 import * as rule from '../data/options.js';
 import { splitShiftOnHost } from '../engine/tensor-ops.js';
 import { MAX_MODEL_SIZE, requireAtMost } from '../limits.js';
-import { Fields } from '../saving/format.js';
+import { Fields } from '../saving/fields.js';
 import { wholeNumber } from '../saving/shared-fields.js';
 
 /** Raised, with a fixture, whenever an older release could no longer read the config or the weights. */

@@ -1,8 +1,9 @@
 // What the factorizations take and give.
 import * as tf from '@tensorflow/tfjs-core';
 import { checkOptions, positiveInteger } from '../data/options.js';
-import { storageName, type Table } from '../data/table.js';
-import type { FlatMatrix, Transformed } from '../data/types.js';
+import { shaped } from '../data/results.js';
+import type { Table } from '../data/table.js';
+import type { ShapedData, Transformed } from '../data/types.js';
 import { type Matrix, toRows } from '../dense/matrix.js';
 import { largestMagnitude, toArray } from '../dense/vector.js';
 import type { Precision } from '../engine/choose-engine.js';
@@ -20,7 +21,7 @@ export interface LeadingOptions extends ComputeOptions {
 /** A matrix of the kind that went in. */
 export type Factor<Input> = Input extends tf.Tensor
   ? tf.Tensor2D
-  : Input extends FlatMatrix
+  : Input extends ShapedData
     ? Transformed<Input>
     : number[][];
 
@@ -44,7 +45,7 @@ export async function factorize<Result>(
 ): Promise<Result> {
   checkOptions<ComputeOptions>(options, { ...(takesCount && { k: positiveInteger }), ...COMPUTE_RULES });
   const task = new Task(options);
-  return withTable(input, async (table) => {
+  return withTable(input, {}, async (table) => {
     const { rows, columns } = table;
     const { k = Math.min(rows, columns) } = options;
     if (rows * columns === 0)
@@ -67,12 +68,14 @@ function inKindOf(table: Table, part: Matrix | Float64Array): unknown {
   const isMatrix = 'data' in part;
   const data = isMatrix ? part.data : part;
   const shape = isMatrix ? [part.rows, part.columns] : [data.length];
-  const isNarrow =
-    table.kind === 'tensor' || (isMatrix && !!table.data && storageName(table.data) !== 'Float64Array');
+  const container = table.container!;
+  const isNarrow = table.kind === 'tensor' || (isMatrix && container.Storage === Float32Array);
   if (!(largestMagnitude(data) <= (isNarrow ? 3.4e38 : Number.MAX_VALUE))) {
     throw new PCAError('OUT_OF_RANGE', 'The result overflows its number type. Rescale the matrix.');
   }
   if (table.kind === 'tensor') return tf.tensor(new Float32Array(data), shape);
   if (!isMatrix) return toArray(data);
-  return table.data ? { data: isNarrow ? new Float32Array(data) : data, shape } : toRows(part);
+  return container.Storage
+    ? shaped(isNarrow ? new Float32Array(data) : data, shape, container)
+    : toRows(part);
 }

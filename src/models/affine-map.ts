@@ -1,12 +1,16 @@
-import { type Coordinates, intoCoordinates, outOfCoordinates } from '../affine/coordinates.js';
-import type { Stage } from '../affine/stage.js';
+import type { Coordinates } from '../affine/coordinates.js';
+import { coordinateStage } from '../affine/model-stages.js';
+import type { Direction, Stage } from '../affine/stage.js';
+import type { Features } from '../data/features.js';
 import * as rule from '../data/options.js';
-import type { Rows, Vector } from '../data/types.js';
+import type { PlainMatrix, Vector } from '../data/types.js';
 import { toRows } from '../dense/matrix.js';
-import { toArray } from '../dense/vector.js';
-import { Fields, requireSaveable, type SavedModel, savedModel } from '../saving/format.js';
+import { Fields } from '../saving/fields.js';
+import type { Description } from '../saving/format.js';
+import { type BytesInput, fieldsOfBytes } from '../saving/from-bytes.js';
 import { readBasis } from '../saving/shared-fields.js';
-import { type Direction, Transform } from './transform.js';
+import { describeAffineMap, loadAffineMap, nonZero } from '../saving/transform-fields.js';
+import { type FrozenRows, Transform } from './transform.js';
 
 /** The parts of y = basis · ((x − shift) / scale). At least one must show the number of features. */
 export interface AffineMapOptions {
@@ -15,28 +19,30 @@ export interface AffineMapOptions {
   /** The divisor of each column, or one for all. Default 1. */
   scale?: Vector | number;
   /** Orthonormal axes, one in each row. There may be fewer than features. Default the identity. */
-  basis?: Rows;
+  basis?: PlainMatrix;
   /** The names by which records are read. */
   featureNames?: readonly string[];
+  /** The shape of one sample, such as `[28, 28, 1]`. */
+  sampleShape?: readonly number[];
 }
-
-const nonZero = rule.number('a number other than 0', (value) => value !== 0);
 
 const RULES: rule.Rules<AffineMapOptions> = {
   shift: rule.vector,
   scale: rule.either(rule.vector, nonZero),
-  basis: { ...rule.vector, expected: 'an array of rows' },
-  featureNames: { ...rule.vector, expected: 'an array of strings' },
+  basis: rule.matrix,
+  featureNames: rule.names,
+  sampleShape: rule.shape,
 };
 
 /** A change of coordinates given by hand: y = basis · ((x − shift) / scale). */
 export class AffineMap extends Transform {
-  readonly #coordinates: Coordinates;
+  readonly #coordinates: Coordinates & Features;
 
   constructor(options: AffineMapOptions) {
-    const { featureNames, ...coordinates } = read(options);
+    const coordinates = read(options);
+    const { featureNames, sampleShape } = coordinates;
     const nFeatures = coordinates.shift.length;
-    super({ nFeatures, nOutputs: coordinates.basis?.rows ?? nFeatures, featureNames });
+    super({ nFeatures, nOutputs: coordinates.basis?.rows ?? nFeatures, featureNames, sampleShape });
     this.#coordinates = coordinates;
     Object.freeze(this);
   }
@@ -45,55 +51,46 @@ export class AffineMap extends Transform {
   static fromJSON(json: unknown): AffineMap {
     const fields = Fields.parse(json);
     fields.type('AffineMap');
-    const d = fields.value<number>('nFeatures', rule.positiveInteger);
-    const k = fields.value<number>('nOutputs', rule.positiveInteger);
+    const { basis, ...rest } = loadAffineMap(fields);
     return new AffineMap({
-      shift: fields.vector('shift', d),
-      scale: fields.vector('scale', d, nonZero),
-      basis: fields.value('hasBasis', rule.boolean) ? toRows(readBasis(fields, 'basis', k, d)) : undefined,
-      featureNames: fields.featureNames(d),
+      ...rest,
+      basis: basis && { data: basis.data, shape: [basis.rows, basis.columns] },
     });
   }
 
+  /** Restores what `toBytes` saved. */
+  static fromBytes(bytes: BytesInput): AffineMap {
+    return AffineMap.fromJSON(fieldsOfBytes(bytes));
+  }
+
   /** The new origin. */
-  get shift(): number[] {
+  get shift(): readonly number[] {
     return this.vectorView('shift', () => this.#coordinates.shift);
   }
 
   /** The divisor of each column. */
-  get scale(): number[] {
+  get scale(): readonly number[] {
     return this.vectorView('scale', () => this.#coordinates.scale ?? this.#coordinates.shift.map(() => 1));
   }
 
   /** The axes, one in each row, if any were given. */
-  get basis(): number[][] | undefined {
+  get basis(): FrozenRows | undefined {
     const { basis } = this.#coordinates;
     return basis && this.matrixView('basis', () => toRows(basis));
   }
 
-  toJSON(): SavedModel {
-    const { shift, basis } = this.#coordinates;
-    requireSaveable(((basis?.rows ?? 0) + 2) * shift.length, 'Keep fewer axes.');
-    return savedModel('AffineMap', {
-      nFeatures: this.nFeatures,
-      nOutputs: this.nOutputs,
-      hasBasis: basis !== undefined,
-      featureNames: this.featureNames?.slice(),
-      shift: toArray(shift),
-      scale: [...this.scale],
-      basis: basis && toRows(basis),
-    });
+  /** @internal */
+  describe(): Description {
+    return describeAffineMap(this.#coordinates);
   }
 
   /** @internal */
   stages(direction: Direction): Stage[] {
-    return [
-      direction === 'forward' ? intoCoordinates(this.#coordinates) : outOfCoordinates(this.#coordinates),
-    ];
+    return [coordinateStage(this.#coordinates, direction)];
   }
 }
 
-function read(options: AffineMapOptions): Coordinates & { featureNames?: string[] } {
+function read(options: AffineMapOptions): Coordinates & Features {
   rule.checkOptions(options, RULES);
   const fields = new Fields({ ...options }, 'INVALID_OPTION');
   const basis = fields.has('basis') ? readBasis(fields, 'basis') : undefined;
@@ -109,6 +106,6 @@ function read(options: AffineMapOptions): Coordinates & { featureNames?: string[
       typeof scale === 'number'
         ? new Float64Array(d).fill(scale)
         : fields.optionalVector('scale', d, nonZero),
-    featureNames: fields.featureNames(d),
+    ...fields.features(d),
   };
 }

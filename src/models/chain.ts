@@ -1,9 +1,9 @@
 import { canFoldShift } from '../affine/on-tensors.js';
-import type { Stage } from '../affine/stage.js';
-import { sum } from '../dense/vector.js';
+import type { Direction, Stage } from '../affine/stage.js';
 import { describe, PCAError } from '../errors.js';
-import { requireSaveable, type SavedModel, savedModel } from '../saving/format.js';
-import { type Direction, Transform } from './transform.js';
+import type { Description } from '../saving/format.js';
+import { describeChain } from '../saving/transform-fields.js';
+import { Transform } from './transform.js';
 
 /** As a multiple of the spread. */
 const LARGEST_INNER_SHIFT = 16;
@@ -15,22 +15,16 @@ export class Chain extends Transform {
 
   /** @internal */
   constructor(steps: Transform[]) {
-    const { nFeatures, featureNames } = steps[0];
+    const { nFeatures, featureNames, sampleShape } = steps[0];
     const { nOutputs } = steps[steps.length - 1];
-    super({ nFeatures, nOutputs, featureNames, isFloat32: steps.every(suitsFloat32) });
+    super({ nFeatures, nOutputs, featureNames, sampleShape, isFloat32: steps.every(suitsFloat32) });
     this.steps = Object.freeze(steps);
     Object.freeze(this);
   }
 
-  toJSON(): SavedModel {
-    let numbers = 0;
-    const steps = this.steps.map((step) => {
-      const saved = step.toJSON();
-      numbers += sum(Object.values(saved).map(sizeOf));
-      requireSaveable(numbers, 'Save the steps one by one.');
-      return saved;
-    });
-    return savedModel('Chain', { nSteps: steps.length, steps });
+  /** @internal */
+  describe(): Description {
+    return describeChain(this.steps.map((step) => step.describe()));
   }
 
   /** @internal */
@@ -46,11 +40,6 @@ function suitsFloat32(step: Transform, index: number): boolean {
     step.isFloat32 &&
     (index === 0 || step.stages('forward').every((stage) => canFoldShift(stage, LARGEST_INNER_SHIFT)))
   );
-}
-
-/** The count of numbers in a saved field. */
-function sizeOf(field: unknown): number {
-  return Array.isArray(field) ? field.length * sizeOf(field[0]) : 1;
 }
 
 /** One transform that applies the given ones in order, and undoes them in reverse. */

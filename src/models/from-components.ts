@@ -1,15 +1,15 @@
 import * as rule from '../data/options.js';
-import type { Rows, Vector } from '../data/types.js';
+import type { PlainMatrix, Vector } from '../data/types.js';
 import { sum } from '../dense/vector.js';
 import { HOST_INFO } from '../engine/profile.js';
 import type { Parameters } from '../fit/parameters.js';
-import { Fields } from '../saving/format.js';
+import { Fields } from '../saving/fields.js';
 import { readBasis } from '../saving/shared-fields.js';
 
 /** A model that was fitted elsewhere. What is left out cannot be read from the model, and is an error to ask for. */
 export interface ComponentsInput {
-  /** k × d, with orthonormal rows: scikit-learn's `components_`, or R's `t(rotation)`. Signs are kept. */
-  components: Rows;
+  /** k × d, as rows or `{ data, shape }`, with orthonormal rows: scikit-learn's `components_`, or R's `t(rotation)`. Signs are kept. */
+  components: PlainMatrix;
   /** Default zeros. */
   mean?: Vector;
   /** The divisor of each column. Default ones. */
@@ -21,6 +21,7 @@ export interface ComponentsInput {
   noiseVariance?: number;
   nSamples?: number;
   featureNames?: readonly string[];
+  sampleShape?: readonly number[];
   /** Needs `explainedVariance`. Default `false`. */
   whiten?: boolean;
   /** Default 1. */
@@ -28,7 +29,7 @@ export interface ComponentsInput {
 }
 
 const RULES: rule.Rules<ComponentsInput> = {
-  components: { ...rule.vector, expected: 'an array of rows' },
+  components: rule.matrix,
   mean: rule.vector,
   scale: rule.vector,
   explainedVariance: rule.vector,
@@ -36,7 +37,8 @@ const RULES: rule.Rules<ComponentsInput> = {
   explainedVarianceRatio: rule.vector,
   noiseVariance: rule.nonNegative,
   nSamples: rule.positive,
-  featureNames: { ...rule.vector, expected: 'an array of strings' },
+  featureNames: rule.names,
+  sampleShape: rule.shape,
   whiten: rule.boolean,
   ddof: rule.nonNegative,
 };
@@ -90,7 +92,7 @@ export function parametersFromComponents(input: ComponentsInput): Parameters {
     residualVariance,
     nSamples,
     maxComponents,
-    featureNames: fields.featureNames(d),
+    ...fields.features(d),
     whiten,
     center: input.mean !== undefined,
     standardize: false,

@@ -1,4 +1,5 @@
 import * as rule from '../data/options.js';
+import { readingOf } from '../data/reading.js';
 import type { MatrixData, Vector } from '../data/types.js';
 import { diagonalOf, type Matrix } from '../dense/matrix.js';
 import { withTable } from '../engine/hold.js';
@@ -6,12 +7,13 @@ import { PCAError } from '../errors.js';
 import { fit } from '../fit/fit.js';
 import { PCA_RULES, type PCAOptions } from '../fit/options.js';
 import type { Parameters } from '../fit/parameters.js';
+import { Fields } from '../saving/fields.js';
 import { covarianceProblem } from '../sources/covariance.js';
 import { readSymmetric } from '../sources/read-symmetric.js';
 import { Task } from '../task.js';
 
 /** Options of {@link PCA.fromCovariance}. */
-export interface CovarianceOptions extends Omit<PCAOptions, 'weights' | 'center'> {
+export interface CovarianceOptions extends Omit<PCAOptions, 'weights' | 'center' | 'columns'> {
   /** What `transform` subtracts from each column. Default zeros. */
   mean?: Vector;
   /** The number of rows that the matrix came from. `scatter`, `'mle'` and `singularValues` need it. */
@@ -20,7 +22,7 @@ export interface CovarianceOptions extends Omit<PCAOptions, 'weights' | 'center'
   scatter?: boolean;
 }
 
-const { weights: _weights, center: _center, ...SHARED_RULES } = PCA_RULES;
+const { weights: _weights, center: _center, columns: _columns, ...SHARED_RULES } = PCA_RULES;
 
 const RULES: rule.Rules<CovarianceOptions> = {
   mean: rule.vector,
@@ -42,7 +44,8 @@ export async function parametersFromCovariance(
     );
   }
   const task = new Task(options);
-  const { matrix, table } = await withTable(input, async (table) => ({
+  const { featureNames, sampleShape } = readingOf(options);
+  const { matrix, table } = await withTable(input, { featureNames }, async (table) => ({
     table,
     matrix: await readSymmetric(table, task),
   }));
@@ -50,6 +53,7 @@ export async function parametersFromCovariance(
   requireCovariance(matrix);
 
   const d = matrix.rows;
+  new Fields({ sampleShape }, 'INVALID_OPTION').features(d);
   // Only 'mle' is bound by the number of rows: a shrunk covariance has full rank however few they were.
   const rows = options.nComponents === 'mle' ? nSamples! : d;
   const problem = covarianceProblem(

@@ -1,18 +1,25 @@
+import { copyOfTable } from '../data/host-table.js';
 import * as rule from '../data/options.js';
+import { type Reading, readingOf } from '../data/reading.js';
 import { requireEnough } from '../data/samples.js';
+import { isVector } from '../data/table.js';
 import type { Batch } from '../data/types.js';
-import { featuresOf, withBatch } from '../engine/batch.js';
-import { withHeld } from '../engine/hold.js';
+import { holdTable } from '../engine/hold.js';
 import { describe, PCAError } from '../errors.js';
 import { fit } from '../fit/fit.js';
 import { summarySettings } from '../fit/input.js';
 import { type FitOptions, PCA_RULES, type PCAOptions } from '../fit/options.js';
 import { refuseFloat32Svd, requireFitForWidth } from '../fit/settings.js';
-import { Fields, type SavedModel } from '../saving/format.js';
-import { loadSummary, saveSummary } from '../saving/summary-fields.js';
+import { Fields } from '../saving/fields.js';
+import type { Description, SavedModel } from '../saving/format.js';
+import { type BytesInput, fieldsOfBytes } from '../saving/from-bytes.js';
+import { describeSummary, loadSummary } from '../saving/summary-fields.js';
+import { type Bytes, bytesOf, type BytesOptions } from '../saving/to-bytes.js';
+import { jsonOf } from '../saving/to-json.js';
 import { summaryProblem } from '../sources/from-summary.js';
 import { reordered } from '../sources/summary.js';
 import { Accumulator } from '../streaming/accumulator.js';
+import { requireLabelForEachRow, requireSameColumns, splitElement } from '../streaming/elements.js';
 import { Task, type TaskOptions } from '../task.js';
 import { PCA } from './pca.js';
 
@@ -36,15 +43,22 @@ const { signal, onProgress, nComponents } = PCA_RULES;
  */
 export class IncrementalPCA {
   readonly #options: IncrementalOptions;
+  readonly #reading: Reading;
   #accumulator?: Accumulator;
+  /** The names of the first batch, while it waits for its turn. Later ones must be read in the same order. */
+  #waitingNames?: readonly string[];
   #queue: Promise<unknown> = Promise.resolve();
   #unfinished = 0;
 
   constructor(options: IncrementalOptions = {}) {
     rule.checkOptions(options, RULES);
     refuseFloat32Svd(options);
-    const { scale } = options;
-    this.#options = { ...options, scale: typeof scale === 'object' ? Array.from(scale) : scale };
+    this.#reading = { ...readingOf(options), takesSample: true };
+    const copies = Object.entries(options).map(([name, value]) => [
+      name,
+      isVector(value) ? Array.from<unknown>(value) : value,
+    ]);
+    this.#options = Object.fromEntries(copies) as IncrementalOptions;
   }
 
   /** Restores what `toJSON` saved, from the object or its text. */
@@ -62,6 +76,11 @@ export class IncrementalPCA {
     }
   }
 
+  /** Restores what `toBytes` saved. */
+  static fromBytes(bytes: BytesInput): IncrementalPCA {
+    return IncrementalPCA.fromJSON(fieldsOfBytes(bytes));
+  }
+
   /** The number of rows so far, or the sum of their weights. */
   get nSamples(): number {
     return this.#accumulator?.count ?? 0;
@@ -72,32 +91,37 @@ export class IncrementalPCA {
     return this.#accumulator?.columns;
   }
 
-  /** The column names, if the rows are records. */
+  /** The column names, if the rows are records or were given names. */
   get featureNames(): readonly string[] | undefined {
     return this.#accumulator?.featureNames?.slice();
   }
 
-  /**
-   * Adds a row or a batch of any size. If it is rejected, the summary stays as it was. Plain data is read
-   * later, so await the call before reusing its storage.
-   */
+  /** Adds a row or a batch of any size, as it is at the call. If it is rejected, the summary stays as it was. */
   async partialFit(batch: Batch, options: BatchOptions = {}): Promise<this> {
     rule.checkOptions(options, { weights, signal, onProgress });
     const task = this.#task(options);
-    const layout = () => ({ columns: this.nFeatures, featureNames: this.#accumulator?.featureNames });
-    await withHeld(featuresOf(batch), (held) =>
-      this.#inTurn(() =>
-        withBatch(held, layout(), async (table) => {
-          await task.pause();
-          const checked =
-            options.weights && rule.readVector('weights', options.weights, table.rows, rule.nonNegative);
-          if (table.rows === 0) return;
-          const accumulator = this.#accumulator ?? this.#start(table.columns, table.featureNames);
-          await accumulator.add(table, checked, task);
-          this.#accumulator = accumulator;
-        }),
-      ),
-    );
+    const names = this.#accumulator?.featureNames ?? this.#waitingNames;
+    const reading = names ? { ...this.#reading, featureNames: names, needsNames: false } : this.#reading;
+    const element = splitElement(batch, reading);
+    const held = holdTable(element.features, reading);
+    try {
+      const { rows, kind } = held.table;
+      const checked = options.weights && rule.readVector('weights', options.weights, rows, rule.nonNegative);
+      const copy = kind === 'host' ? copyOfTable(held.table) : held.table;
+      if (rows > 0) this.#waitingNames ??= copy.featureNames;
+      await this.#inTurn(async () => {
+        await task.pause();
+        if (rows === 0) return;
+        requireSameColumns(copy, this.#accumulator);
+        if (!this.#accumulator) requireLabelForEachRow(copy, element, reading);
+        const accumulator = this.#accumulator ?? this.#start(copy.columns, copy.featureNames);
+        await accumulator.add(held.fetch ? await held.fetch() : copy, checked, task);
+        this.#accumulator = accumulator;
+      });
+    } finally {
+      held.release();
+      if (this.#unfinished === 0) this.#waitingNames = undefined;
+    }
     // Not task.complete(): an abort must not reject a batch that has been counted.
     options.onProgress?.({ phase: 'finish', fraction: 1 });
     return this;
@@ -145,8 +169,17 @@ export class IncrementalPCA {
 
   /** The summary and the options, as plain data for a file or another thread. */
   toJSON(): SavedModel {
-    this.#requireIdle('toJSON');
-    return saveSummary({
+    return jsonOf(this.#describe('toJSON'));
+  }
+
+  /** The same as a safetensors file. It stays in float64, since rounding a summary would break the accuracy promise. */
+  toBytes(options: BytesOptions = {}): Bytes {
+    return bytesOf(this.#describe('toBytes'), options, () => false);
+  }
+
+  #describe(caller: string): Description {
+    this.#requireIdle(caller);
+    return describeSummary({
       options: this.#options,
       summary: this.#accumulator?.snapshot(),
       featureNames: this.featureNames,
@@ -155,7 +188,10 @@ export class IncrementalPCA {
 
   #start(columns: number, featureNames?: readonly string[]): Accumulator {
     requireFitForWidth(this.#options, columns);
-    return new Accumulator(columns, featureNames, summarySettings(this.#options));
+    // A summary that is merged or loaded has not been read by the options.
+    const { featureNames: names = featureNames, sampleShape } = this.#reading;
+    new Fields({ featureNames: names, sampleShape }, 'INVALID_SHAPE').features(columns);
+    return new Accumulator(columns, names, summarySettings(this.#options));
   }
 
   #task({ signal = this.#options.signal, onProgress }: TaskOptions): Task {

@@ -1,5 +1,5 @@
-import { intoCoordinates, outOfCoordinates } from '../affine/coordinates.js';
-import type { Stage } from '../affine/stage.js';
+import { pcaStage } from '../affine/model-stages.js';
+import type { Direction, Stage } from '../affine/stage.js';
 import { checkOptions, either, fraction } from '../data/options.js';
 import type { Data, FitData, MatrixData, PerRow, Transformed } from '../data/types.js';
 import { scaled, toRows } from '../dense/matrix.js';
@@ -8,19 +8,15 @@ import { describe, PCAError } from '../errors.js';
 import type { FitInfo } from '../fit/finish.js';
 import { fitComponents } from '../fit/input.js';
 import { PCA_RULES, type PCAOptions } from '../fit/options.js';
-import {
-  columnSpreads,
-  deviationsOf,
-  known,
-  noiseVarianceOf,
-  type Parameters,
-  truncated,
-} from '../fit/parameters.js';
-import { Fields, type SavedModel } from '../saving/format.js';
+import { columnSpreads, known, noiseVarianceOf, type Parameters, truncated } from '../fit/parameters.js';
+import { Fields } from '../saving/fields.js';
+import type { Description } from '../saving/format.js';
+import { type BytesInput, fieldsOfBytes } from '../saving/from-bytes.js';
 import { fromMlPca, isMlPca } from '../saving/ml-pca.js';
-import { loadPca, savePca } from '../saving/pca-fields.js';
+import { describePca, loadPca } from '../saving/pca-fields.js';
 import { wholeNumber } from '../saving/shared-fields.js';
 import { countExceeding } from '../solvers/goal.js';
+import { Task } from '../task.js';
 import { type ComponentsInput, parametersFromComponents } from './from-components.js';
 import { type CovarianceOptions, parametersFromCovariance } from './from-covariance.js';
 import {
@@ -31,7 +27,7 @@ import {
   suitsFloat32,
   whitenedStage,
 } from './scoring.js';
-import { type Direction, Transform } from './transform.js';
+import { type FrozenRows, Transform } from './transform.js';
 import { validate, type ValidateOptions, type Validation } from './validate.js';
 import { varianceTable } from './variance-table.js';
 
@@ -60,11 +56,12 @@ export class PCA extends Transform {
     if (!(model as Partial<Parameters> | undefined)?.info) {
       throw new PCAError('INVALID_INPUT', 'A PCA is not made with new. Use await PCA.fit(x, options).');
     }
-    const { components, featureNames, info } = model;
+    const { components, featureNames, sampleShape, info } = model;
     super({
       nFeatures: components.columns,
       nOutputs: components.rows,
       featureNames,
+      sampleShape,
       isFloat32: info.precision === 'float32',
     });
     this.nComponents = components.rows;
@@ -81,7 +78,7 @@ export class PCA extends Transform {
     return new PCA(await fitComponents(x, options));
   }
 
-  /** Fits `x` and transforms it. */
+  /** Fits `x` and transforms it. Unlike `transform`, it pauses between blocks of plain rows. */
   static fitTransform<Input extends MatrixData>(
     x: Input,
     options?: PCAOptions,
@@ -89,7 +86,8 @@ export class PCA extends Transform {
     return withHeld(x, async (held) => {
       const model = await PCA.fit(held, options);
       try {
-        return { model, scores: model.transform(held) };
+        const scores = await new Task(options).run(model.forwardMap().applyInSteps(held));
+        return { model, scores: scores as Transformed<Input> };
       } finally {
         model.dispose();
       }
@@ -114,32 +112,37 @@ export class PCA extends Transform {
     return new PCA(loadPca(fields));
   }
 
+  /** Restores what `toBytes` saved. */
+  static fromBytes(bytes: BytesInput): PCA {
+    return PCA.fromJSON(fieldsOfBytes(bytes));
+  }
+
   /** k × d, with orthonormal rows. In a fitted model, each row's entry of largest magnitude is positive. */
-  get components(): number[][] {
+  get components(): FrozenRows {
     return this.matrixView('components', () => toRows(this.#model.components));
   }
 
   /** k × d: each component times the square root of its variance. */
-  get loadings(): number[][] {
+  get loadings(): FrozenRows {
     return this.matrixView('loadings', () =>
       toRows(scaled(this.#model.components, this.#variances.map(Math.sqrt))),
     );
   }
 
   /** The variance along each component, largest first. */
-  get explainedVariance(): number[] {
+  get explainedVariance(): readonly number[] {
     return this.vectorView('explainedVariance', () => this.#variances);
   }
 
   /** Each component's share of the total variance. */
-  get explainedVarianceRatio(): number[] {
+  get explainedVarianceRatio(): readonly number[] {
     return this.vectorView('ratio', () =>
       this.#variances.map((value) => Math.min(1, value / this.totalVariance || 0)),
     );
   }
 
   /** The share of the total variance in the first one, two, … components. */
-  get cumulativeVarianceRatio(): number[] {
+  get cumulativeVarianceRatio(): readonly number[] {
     let total = 0;
     return this.vectorView('cumulative', () =>
       this.explainedVarianceRatio.map((ratio) => Math.min(1, (total += ratio))),
@@ -147,18 +150,18 @@ export class PCA extends Transform {
   }
 
   /** The singular values of the centred and scaled data. */
-  get singularValues(): number[] {
+  get singularValues(): readonly number[] {
     const root = Math.sqrt(known(this.nSamples, 'nSamples') - this.#model.ddof);
     return this.vectorView('singularValues', () => this.#variances.map((value) => root * Math.sqrt(value)));
   }
 
   /** What is subtracted from each column: zeros with `center: false`. */
-  get mean(): number[] {
+  get mean(): readonly number[] {
     return this.vectorView('mean', () => this.#model.mean);
   }
 
   /** What each column is divided by: ones with `scale: false`. */
-  get scale(): number[] {
+  get scale(): readonly number[] {
     return this.vectorView('scale', () => this.#model.scale ?? this.#model.mean.map(() => 1));
   }
 
@@ -240,23 +243,18 @@ export class PCA extends Transform {
     return varianceTable(this.explainedVariance, this.explainedVarianceRatio, this.cumulativeVarianceRatio);
   }
 
-  toJSON(): SavedModel {
-    return savePca(this.#model);
+  /** @internal */
+  describe(): Description {
+    return describePca(this.#model);
   }
 
   /** @internal */
   stages(direction: Direction): Stage[] {
-    const { mean, scale, components, whiten } = this.#model;
-    const coordinates = {
-      shift: mean,
-      scale,
-      basis: components,
-      units: whiten ? deviationsOf(this.#model) : undefined,
-    };
+    const stage = pcaStage(this.#model, direction);
     return [
       direction === 'forward'
-        ? { ...intoCoordinates(coordinates, columnSpreads(this.#model)), whitens: whiten }
-        : outOfCoordinates(coordinates),
+        ? { ...stage, spread: columnSpreads(this.#model), whitens: this.whiten }
+        : stage,
     ];
   }
 }

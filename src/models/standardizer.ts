@@ -1,13 +1,15 @@
-import { intoCoordinates, outOfCoordinates } from '../affine/coordinates.js';
-import type { Stage } from '../affine/stage.js';
-import { checkOptions, positive, positiveInteger } from '../data/options.js';
+import { standardizerStage } from '../affine/model-stages.js';
+import type { Direction, Stage } from '../affine/stage.js';
+import { checkOptions, positive } from '../data/options.js';
 import type { FitData } from '../data/types.js';
-import { toArray } from '../dense/vector.js';
 import { type ColumnStatistics, fitColumns } from '../fit/columns.js';
 import { FIT_RULES, type FitOptions } from '../fit/options.js';
-import { Fields, requireSaveable, type SavedModel, savedModel } from '../saving/format.js';
+import { Fields } from '../saving/fields.js';
+import type { Description } from '../saving/format.js';
+import { type BytesInput, fieldsOfBytes } from '../saving/from-bytes.js';
 import { readEngineInfo } from '../saving/shared-fields.js';
-import { type Direction, Transform } from './transform.js';
+import { describeStandardizer, loadStandardizer } from '../saving/transform-fields.js';
+import { Transform } from './transform.js';
 
 /** Gives each column a mean of 0 and a standard deviation of 1. A constant column becomes 0. */
 export class Standardizer extends Transform {
@@ -18,8 +20,8 @@ export class Standardizer extends Transform {
   readonly #columns: ColumnStatistics;
 
   private constructor(columns: ColumnStatistics) {
-    const { mean, featureNames } = columns;
-    super({ nFeatures: mean.length, nOutputs: mean.length, featureNames, isFloat32: true });
+    const { mean, featureNames, sampleShape } = columns;
+    super({ nFeatures: mean.length, nOutputs: mean.length, featureNames, sampleShape, isFloat32: true });
     this.nSamples = columns.nSamples;
     this.info = Object.freeze(columns.info);
     this.#columns = columns;
@@ -36,46 +38,36 @@ export class Standardizer extends Transform {
   static fromJSON(json: unknown): Standardizer {
     const fields = Fields.parse(json);
     fields.type('Standardizer');
-    const d = fields.value<number>('nFeatures', positiveInteger);
     return new Standardizer({
-      mean: fields.vector('mean', d),
-      scale: fields.vector('scale', d, positive),
+      ...loadStandardizer(fields),
       nSamples: fields.value('nSamples', positive),
-      featureNames: fields.featureNames(d),
       info: readEngineInfo(fields),
     });
   }
 
+  /** Restores what `toBytes` saved. */
+  static fromBytes(bytes: BytesInput): Standardizer {
+    return Standardizer.fromJSON(fieldsOfBytes(bytes));
+  }
+
   /** Each column's mean. */
-  get mean(): number[] {
+  get mean(): readonly number[] {
     return this.vectorView('mean', () => this.#columns.mean);
   }
 
   /** Each column's standard deviation, or 1 for a constant column. */
-  get scale(): number[] {
+  get scale(): readonly number[] {
     return this.vectorView('scale', () => this.#columns.scale);
   }
 
-  toJSON(): SavedModel {
-    const { nFeatures, nSamples, featureNames, info } = this;
-    requireSaveable(2 * nFeatures, 'Store mean and scale in binary.');
-    return savedModel('Standardizer', {
-      nFeatures,
-      nSamples,
-      featureNames: featureNames?.slice(),
-      info: { ...info },
-      mean: toArray(this.#columns.mean),
-      scale: toArray(this.#columns.scale),
-    });
+  /** @internal */
+  describe(): Description {
+    return describeStandardizer(this.#columns);
   }
 
   /** @internal */
   stages(direction: Direction): Stage[] {
-    const coordinates = { shift: this.#columns.mean, scale: this.#columns.scale };
-    return [
-      direction === 'forward'
-        ? intoCoordinates(coordinates, () => coordinates.scale)
-        : outOfCoordinates(coordinates),
-    ];
+    const stage = standardizerStage(this.#columns, direction);
+    return [direction === 'forward' ? { ...stage, spread: () => this.#columns.scale } : stage];
   }
 }

@@ -1,18 +1,21 @@
+import { survivesFloat32 } from '../affine/rounded-basis.js';
 import { RowMap, type RowMapOptions } from '../affine/row-map.js';
-import { linearPart, type Stage } from '../affine/stage.js';
+import { type Direction, linearPart, type Stage } from '../affine/stage.js';
+import type { Features } from '../data/features.js';
 import type { Data, Transformed } from '../data/types.js';
 import { toArray } from '../dense/vector.js';
-import type { SavedModel } from '../saving/format.js';
+import type { Description, SavedModel } from '../saving/format.js';
+import { type Bytes, bytesOf, type BytesOptions } from '../saving/to-bytes.js';
+import { jsonOf } from '../saving/to-json.js';
 
-export type Direction = 'forward' | 'inverse';
-
-export interface Layout {
+export interface Layout extends Features {
   readonly nFeatures: number;
   readonly nOutputs: number;
-  readonly featureNames?: readonly string[];
-  readonly sampleShape?: readonly number[];
   readonly isFloat32?: boolean;
 }
+
+/** A model's own matrix. It is frozen; `.map((row) => [...row])` gives a copy that is not. */
+export type FrozenRows = readonly (readonly number[])[];
 
 /**
  * A fitted affine transform. It is immutable and keeps its parameters on the host in float64, so it survives
@@ -23,7 +26,7 @@ export abstract class Transform {
   readonly nFeatures: number;
   /** The number of values in a row that comes out of it. */
   readonly nOutputs: number;
-  /** The column names, if the transform was fitted on records. */
+  /** The column names, if the transform was fitted on records or given names. */
   readonly featureNames?: readonly string[];
   /** The shape of one sample, if one was given. Its sizes multiply to `nFeatures`. */
   readonly sampleShape?: readonly number[];
@@ -42,18 +45,20 @@ export abstract class Transform {
 
   /** Maps each row. The result is of the kind that went in; a tensor is never read back. */
   transform<Input extends Data>(x: Input): Transformed<Input> {
-    return this.rowMap('forward', () => this.stages('forward')).apply(x) as Transformed<Input>;
+    return this.forwardMap().apply(x) as Transformed<Input>;
   }
 
-  /** Maps each row back. What `transform` dropped stays lost. */
+  /** Maps each row back. What `transform` dropped stays lost. A tensor's samples get `sampleShape`. */
   inverseTransform<Input extends Data>(y: Input): Transformed<Input> {
-    return this.rowMap('inverse', () => this.stages('inverse'), UNNAMED).apply(y) as Transformed<Input>;
+    return this.rowMap('inverse', () => this.stages('inverse'), this.#backwards).apply(
+      y,
+    ) as Transformed<Input>;
   }
 
   /** `inverseTransform` without the shift, for differences between points, velocities and modes. */
   inverseTransformDirection<Input extends Data>(y: Input): Transformed<Input> {
     const stages = () => this.stages('inverse').map(linearPart);
-    return this.rowMap('direction', stages, UNNAMED).apply(y) as Transformed<Input>;
+    return this.rowMap('direction', stages, this.#backwards).apply(y) as Transformed<Input>;
   }
 
   /** Frees the tensors that transforming tensors has cached. The transform stays usable. */
@@ -62,7 +67,17 @@ export abstract class Transform {
   }
 
   /** A plain object from which `fromJSON` restores this transform exactly. `JSON.stringify` calls it. */
-  abstract toJSON(): SavedModel;
+  toJSON(): SavedModel {
+    return jsonOf(this.describe());
+  }
+
+  /** A safetensors file, from which `fromBytes` or `tfjs-pca/runtime` restores this transform. */
+  toBytes(options: BytesOptions = {}): Bytes {
+    return bytesOf(this.describe(), options, () => this.stages('forward').every(survivesFloat32));
+  }
+
+  /** @internal */
+  abstract describe(): Description;
 
   /** @internal */
   abstract stages(direction: Direction): Stage[];
@@ -73,23 +88,33 @@ export abstract class Transform {
   }
 
   /** @internal */
+  protected forwardMap(): RowMap {
+    return this.rowMap('forward', () => this.stages('forward'));
+  }
+
+  get #backwards(): RowMapOptions {
+    return { featureNames: undefined, sampleShape: undefined, outputShape: this.sampleShape };
+  }
+
+  /** @internal */
   protected rowMap(key: string, stages: () => Stage[], options?: RowMapOptions): RowMap {
     let map = (this.#maps ??= new Map()).get(key) as RowMap | undefined;
     if (!map) {
-      map = new RowMap(stages(), { featureNames: this.featureNames, isFloat32: this.#isFloat32, ...options });
+      const { featureNames, sampleShape } = this;
+      map = new RowMap(stages(), { featureNames, sampleShape, isFloat32: this.#isFloat32, ...options });
       this.#maps.set(key, map);
     }
     return map;
   }
 
   /** @internal A frozen plain copy of a vector, made on first use. */
-  protected vectorView(key: string, vector: () => ArrayLike<number>): number[] {
+  protected vectorView(key: string, vector: () => ArrayLike<number>): readonly number[] {
     return this.#view(key, () => toArray(vector()));
   }
 
   /** @internal */
-  protected matrixView(key: string, rows: () => number[][]): number[][] {
-    return this.#view(key, () => rows().map((row) => Object.freeze(row) as number[]));
+  protected matrixView(key: string, rows: () => number[][]): FrozenRows {
+    return this.#view(key, () => rows().map((row) => Object.freeze(row)));
   }
 
   #view<View>(key: string, make: () => View): View {
@@ -98,5 +123,3 @@ export abstract class Transform {
     return views.get(key) as View;
   }
 }
-
-const UNNAMED = { featureNames: undefined };

@@ -7,7 +7,6 @@ import { symmetricEigen } from '../dense/symmetric-eigen.js';
 import { largestMagnitude, length } from '../dense/vector.js';
 import type { Work } from '../dense/work.js';
 import { withHeld } from '../engine/hold.js';
-import { PCAError } from '../errors.js';
 import { fitComponents } from '../fit/input.js';
 import { minkaDimension } from '../fit/mle.js';
 import type { FitOptions } from '../fit/options.js';
@@ -85,7 +84,7 @@ export function validate(model: Parameters, x: FitData, options: ValidateOptions
 }
 
 /** The model's fit, repeated in float64. Without `nComponents` it finds them all. */
-async function refit(model: Parameters, x: FitData, options: ValidateOptions, nComponents?: number) {
+function refit(model: Parameters, x: FitData, options: ValidateOptions, nComponents?: number) {
   const { center, ddof, standardize, scale, featureNames } = model;
   const repeated = {
     ...options,
@@ -96,14 +95,8 @@ async function refit(model: Parameters, x: FitData, options: ValidateOptions, nC
     whiten: model.whiten || model.requested === 'mle',
     precision: 'float64',
   } as const;
-  const truth = await fitComponents(x, repeated, featureNames);
-  if (truth.mean.length !== model.mean.length) {
-    throw new PCAError(
-      'INVALID_SHAPE',
-      `Expected ${model.mean.length} values in each row, but got ${truth.mean.length}.`,
-    );
-  }
-  return truth;
+  const sampleShape = model.sampleShape ?? [model.mean.length];
+  return fitComponents(x, repeated, { featureNames, picksColumns: !!featureNames, sampleShape });
 }
 
 /**

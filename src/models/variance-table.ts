@@ -1,5 +1,9 @@
 /** One line for each component, as in R's `summary(prcomp(x))` turned on its side. */
-export function varianceTable(variances: number[], ratios: number[], cumulative: number[]): string {
+export function varianceTable(
+  variances: readonly number[],
+  ratios: readonly number[],
+  cumulative: readonly number[],
+): string {
   const percent = (share: number) => `${(100 * share).toFixed(2)}%`;
   const lines = [
     ['Component', 'Std. dev.', 'Variance', 'Share', 'Cumulative'],

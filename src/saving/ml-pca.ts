@@ -4,7 +4,7 @@ import { rowOf, transpose, zeros } from '../dense/matrix.js';
 import { sum } from '../dense/vector.js';
 import { HOST_INFO } from '../engine/profile.js';
 import type { Parameters } from '../fit/parameters.js';
-import { Fields } from './format.js';
+import { Fields } from './fields.js';
 import { readBasis, wholeNumber } from './shared-fields.js';
 
 /** ml-pca's covariance method leaves this much of the first variance, of either sign, in a null direction. */

@@ -3,10 +3,14 @@ import * as rule from '../data/options.js';
 import type { Matrix } from '../dense/matrix.js';
 import { orthogonalityDefects } from '../dense/orthogonality.js';
 import type { FitInfo } from '../fit/finish.js';
-import type { Fields } from './format.js';
+import type { Fields } from './fields.js';
 
 /** Loose enough for axes that were printed with five digits. */
 const ORTHONORMALITY = 1e-4;
+
+export function readWidth(fields: Fields): number {
+  return fields.value('nFeatures', rule.positiveInteger);
+}
 
 /** A matrix with orthonormal rows. */
 export function readBasis(fields: Fields, name: string, rows?: number, columns?: number): Matrix {

@@ -1,12 +1,12 @@
-import { isRecord } from '../data/host-table.js';
 import * as rule from '../data/options.js';
+import { isRecord } from '../data/table.js';
 import { rowOf, zeros } from '../dense/matrix.js';
-import { toArray } from '../dense/vector.js';
 import type { PCAOptions } from '../fit/options.js';
 import { MAX_SUMMARY_SIDE, requireAtMost } from '../limits.js';
 import type { Summary } from '../sources/summary.js';
-import { type Fields, requireSaveable, type SavedModel, savedModel } from './format.js';
-import { text, wholeNumber } from './shared-fields.js';
+import type { Fields } from './fields.js';
+import { type Description, description } from './format.js';
+import { readWidth, text, wholeNumber } from './shared-fields.js';
 
 export interface StreamState {
   readonly options: PCAOptions;
@@ -14,28 +14,44 @@ export interface StreamState {
   readonly featureNames?: readonly string[];
 }
 
-export function saveSummary({ options, summary, featureNames }: StreamState): SavedModel {
+export function describeSummary({ options, summary, featureNames }: StreamState): Description {
   const { signal, onProgress, ...plain } = options;
-  const header = { options: JSON.parse(JSON.stringify(plain)) as unknown, rows: summary?.rows ?? 0 };
-  if (!summary) return savedModel('IncrementalPCA', header);
-  const { scatter, root, origin, offset, count, epsilon, noiseFloor, backend } = summary;
-  const d = origin.length;
-  requireSaveable((d * (d + 5)) / 2 + (root ? d * d : 0), 'Merge in memory instead.');
-  // Adding 0 turns −0, which JSON cannot hold, into 0.
-  const list = (values: Float64Array) => toArray(values.map((value) => value + 0));
-  return savedModel('IncrementalPCA', {
-    ...header,
+  const version = (options.columns ?? options.featureNames ?? options.sampleShape) ? 2 : 1;
+  if (!summary) return description('IncrementalPCA', { options: plain, rows: 0 }, version);
+  const { rows, scatter, root, origin, offset, count, epsilon, noiseFloor, backend } = summary;
+  const fields = {
+    options: plain,
+    rows,
     nSamples: count,
-    nFeatures: d,
+    nFeatures: origin.length,
     featureNames,
     epsilon,
     blur: noiseFloor,
     backend,
-    origin: list(origin),
-    offset: list(offset),
-    scatter: Array.from({ length: d }, (_, i) => list(rowOf(scatter, i).subarray(0, i + 1))),
-    root: root && Array.from({ length: d }, (_, i) => list(rowOf(root, i))),
-  });
+    origin,
+    offset,
+    scatter: lowerRows(origin.length, (i) => rowOf(scatter, i)),
+    root,
+  };
+  return description('IncrementalPCA', fields, version);
+}
+
+/** The rows of a lower triangle, each cut from the start of `from(i)`. */
+function lowerRows(size: number, from: (index: number) => Float64Array): Float64Array[] {
+  return Array.from({ length: size }, (_, i) => from(i).subarray(0, i + 1));
+}
+
+/** JSON holds the triangle's rows apart, and bytes hold them end to end. */
+function readTriangle(fields: Fields, d: number): Float64Array[] {
+  const given = fields.list('scatter');
+  if (ArrayBuffer.isView(given)) {
+    const packed = fields.vector('scatter', (d * (d + 1)) / 2);
+    return lowerRows(d, (i) => packed.subarray((i * (i + 1)) / 2));
+  }
+  if (given.length !== d) throw fields.error(`scatter must have ${d} rows, but has ${given.length}.`);
+  return Array.from(given, (row, i) =>
+    rule.readVector(`scatter[${i}]`, row, i + 1, rule.finite, 'INVALID_MODEL'),
+  );
 }
 
 export function loadSummary(fields: Fields): StreamState {
@@ -43,13 +59,9 @@ export function loadSummary(fields: Fields): StreamState {
   const options = fields.value<PCAOptions>('options', { expected: 'an object', accepts: isRecord });
   const rows = fields.value<number>('rows', wholeNumber(0, Number.MAX_SAFE_INTEGER));
   if (rows === 0) return { options };
-  const d = fields.value<number>('nFeatures', rule.positiveInteger);
+  const d = readWidth(fields);
   requireAtMost(d, MAX_SUMMARY_SIDE, 'nFeatures', 'No summary is that wide.');
-  const given = fields.list('scatter');
-  if (given.length !== d) throw fields.error(`scatter must have ${d} rows, but has ${given.length}.`);
-  const lower = Array.from(given, (row, i) =>
-    rule.readVector(`scatter[${i}]`, row, i + 1, rule.finite, 'INVALID_MODEL'),
-  );
+  const lower = readTriangle(fields, d);
   const scatter = zeros(d, d);
   lower.forEach((row, i) => {
     if (row[i] < 0) throw fields.error(`scatter[${i}][${i}] must be 0 or more, but is ${row[i]}.`);
@@ -71,5 +83,5 @@ export function loadSummary(fields: Fields): StreamState {
     noiseFloor: fields.value<number>('blur', rule.nonNegative),
     backend: fields.optional<string>('backend', text),
   };
-  return { options, summary, featureNames: fields.featureNames(d) };
+  return { options, summary, featureNames: fields.features(d).featureNames };
 }

@@ -1,4 +1,5 @@
 import { nonNegative, readVector } from '../data/options.js';
+import type { Reading } from '../data/reading.js';
 import { requireEnough, type Samples } from '../data/samples.js';
 import type { HostTable } from '../data/table.js';
 import type { Stream, Vector } from '../data/types.js';
@@ -16,7 +17,7 @@ const WIDEST_SUMMARIZED_DATASET = 2048;
 
 export interface StreamSettings extends SummarySettings {
   readonly weights?: Vector;
-  readonly featureNames?: readonly string[];
+  readonly reading: Reading;
   /** A count of components or a share, as far as the options tell. */
   readonly wanted: number;
   /** Whether the solver is better served by reading a dataset several times. */
@@ -34,7 +35,7 @@ export async function absorb(source: Stream, settings: StreamSettings, task: Tas
   const quiet = task.quiet();
   const state: { accumulator?: Accumulator; usesPasses?: boolean } = {};
   let rows = 0;
-  const batches = mapBatches(source, task, settings.featureNames, async (table) => {
+  const batches = mapBatches(source, task, settings.reading, async (table) => {
     const { columns, featureNames } = table;
     if (rows === 0) {
       settings.checkWidth?.(columns);
@@ -53,7 +54,7 @@ export async function absorb(source: Stream, settings: StreamSettings, task: Tas
   for (let step = await batches.next(); !step.done; step = await batches.next()) {
     if (!state.usesPasses || !isDataset(source)) continue;
     const start = prepend(step.value, batches) as AsyncIterable<HostTable>;
-    return { samples: await repeatableSamples(source, start, settings.wanted, weights, task) };
+    return { samples: await repeatableSamples(source, start, settings, weights, task) };
   }
   const { accumulator } = state;
   if (!accumulator) requireEnough({ rows: 0, columns: 0, count: 0 }, 0);

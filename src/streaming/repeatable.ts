@@ -1,5 +1,6 @@
 import { readFinite } from '../data/frame.js';
 import { flatTable } from '../data/host-table.js';
+import type { Reading } from '../data/reading.js';
 import { type Samples, samplesOf, weighted } from '../data/samples.js';
 import { type HostTable, type Table, wholeOf } from '../data/table.js';
 import type { DatasetLike, Vector } from '../data/types.js';
@@ -23,7 +24,7 @@ const LARGEST_HELD = 2 ** 26;
 export async function repeatableSamples(
   dataset: DatasetLike,
   start: AsyncIterable<HostTable>,
-  wanted: number,
+  { wanted, reading }: { wanted: number; reading: Reading },
   weights: Vector | undefined,
   task: Task,
 ): Promise<Samples> {
@@ -46,7 +47,9 @@ export async function repeatableSamples(
   async function* batches(): AsyncGenerator<HostTable> {
     let seen = 0;
     const found = new Fingerprint(expected!.origin);
-    const tables = mapBatches(dataset, task.quiet(), featureNames, (table) => onHost(table, task));
+    const tables = mapBatches(dataset, task.quiet(), { ...reading, featureNames }, (table) =>
+      onHost(table, task),
+    );
     for await (const chunk of inChunks(tables)) {
       if (chunk.columns !== columns) throw changed(`${columns} columns at first and ${chunk.columns} later`);
       if ((seen += chunk.rows) > rows) throw changed(`${rows} rows at first and more later`);

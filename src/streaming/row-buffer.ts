@@ -1,7 +1,7 @@
 import { readFinite } from '../data/frame.js';
 import { flatTable } from '../data/host-table.js';
 import { type Samples, samplesOf } from '../data/samples.js';
-import { FLOAT32_EPSILON, type HostTable, requireFinite, wholeOf } from '../data/table.js';
+import { float32Storage, type HostTable, requireFinite, wholeOf } from '../data/table.js';
 import { largestMagnitude } from '../dense/vector.js';
 import { PCAError } from '../errors.js';
 
@@ -32,10 +32,11 @@ export class RowBuffer {
     const rows = this.rows + table.rows;
     if (rows * columns > this.values.length)
       this.reallocate(Math.min(4 * rows, Math.max(rows, this.capacity)) * columns);
-    if (table.data && table.epsilon >= FLOAT32_EPSILON) {
+    const storage = float32Storage(table);
+    if (storage) {
       // Float32 storage needs no conversion, and cannot be out of range.
-      requireFinite(table.data, wholeOf(table), table);
-      this.values.set(table.data, this.rows * columns);
+      requireFinite(storage, wholeOf(table), table);
+      this.values.set(storage, this.rows * columns);
     } else {
       for (let row = 0; row < table.rows; row += step) {
         const { data } = readFinite(table, {

@@ -1,9 +1,17 @@
 // Reading datasets and async iterables.
-import * as tf from '@tensorflow/tfjs-core';
+import type { Reading } from '../data/reading.js';
 import type { Table } from '../data/table.js';
 import type { DatasetLike, Stream } from '../data/types.js';
-import { featuresOf, type Layout, withBatch } from '../engine/batch.js';
+import { withTable } from '../engine/hold.js';
 import type { Task } from '../task.js';
+import {
+  isBareSquare,
+  requireLabelForEachRow,
+  requireSameColumns,
+  splitElement,
+  unclearSamples,
+} from './elements.js';
+import { disposeElement, ignore, type Origin, originOf, releaseReadAhead } from './iterators.js';
 
 export function isStream(input: unknown): input is Stream {
   return isDataset(input) || (typeof input === 'object' && input !== null && Symbol.asyncIterator in input);
@@ -24,20 +32,18 @@ export function isDataset(input: unknown): input is DatasetLike {
 export async function* mapBatches<T>(
   source: Stream,
   task: Task,
-  featureNames: readonly string[] | undefined,
+  given: Reading,
   use: (table: Table) => Promise<T>,
 ): AsyncGenerator<T> {
   const owns = isDataset(source);
   const iterator: AsyncIterator<unknown> = owns
     ? ((await task.wait(source.iterator())) as AsyncIterator<unknown>)
     : source[Symbol.asyncIterator]();
-  const release = (element: unknown) => owns && tf.dispose(tensorsIn(element));
-  let layout: Layout = {
-    featureNames,
-    columns: featureNames?.length,
-    firstRow: 0,
-    picksColumns: !!featureNames,
-  };
+  const release = (element: unknown) => owns && disposeElement(element);
+  let reading = { ...given, takesSample: true, firstRow: 0 };
+  let origin: Origin | undefined;
+  let first: Pick<Table, 'columns' | 'featureNames'> | undefined;
+  let squares = 0;
   let isDone = false;
   let next: Promise<IteratorResult<unknown>> | undefined;
   try {
@@ -50,13 +56,23 @@ export async function* mapBatches<T>(
       });
       if (step.done) {
         isDone = true;
-        return;
+        if (squares < Math.max(2, elements - 1)) return;
+        const { columns } = first!;
+        throw unclearSamples(
+          `Every element is a ${columns} × ${columns} matrix, which may be an image or a batch.`,
+          { rows: columns, columns },
+        );
       }
       try {
-        yield* await withBatch(featuresOf(step.value), layout, async (table) => {
+        const element = splitElement(step.value, reading, (origin ??= owns ? originOf(iterator) : {}));
+        yield* await withTable(element.features, reading, async (table) => {
           if (table.rows === 0) return [];
-          const { columns, featureNames: names = layout.featureNames } = table;
-          layout = { ...layout, columns, featureNames: names, firstRow: layout.firstRow! + table.rows };
+          requireSameColumns(table, first);
+          if (!first) requireLabelForEachRow(table, element, reading);
+          if (isBareSquare(table, element, reading)) squares++;
+          const { columns, featureNames } = table;
+          first ??= { columns, featureNames };
+          reading = { ...reading, featureNames, needsNames: false, firstRow: reading.firstRow + table.rows };
           return [await use(table)];
         });
       } finally {
@@ -69,31 +85,8 @@ export async function* mapBatches<T>(
   } finally {
     // Not awaited: a source that is stuck must not hold up an abort.
     if (!isDone) {
-      const close = () => releaseReadAhead(iterator as ReadAhead);
+      const close = () => releaseReadAhead(iterator);
       Promise.resolve(owns ? next?.then(close, close) : iterator.return?.()).catch(ignore);
     }
   }
-}
-
-/** The fields through which the iterators of tfjs-data hold one another, and the elements that they read ahead. */
-interface ReadAhead {
-  upstream?: ReadAhead;
-  buffer?: { isEmpty(): boolean; shift(): Promise<IteratorResult<unknown>> };
-}
-
-/** A dataset's iterator cannot be closed, so the tensors that `prefetch` and `shuffle` hold would leak. */
-async function releaseReadAhead({ buffer, upstream }: ReadAhead): Promise<void> {
-  while (buffer && !buffer.isEmpty())
-    await buffer.shift().then(({ value }) => tf.dispose(tensorsIn(value)), ignore);
-  if (upstream) await releaseReadAhead(upstream);
-}
-
-function ignore(): void {}
-
-/** `tf.dispose` alone would visit every number of a plain batch. */
-function tensorsIn(element: unknown): tf.Tensor[] {
-  if (element instanceof tf.Tensor) return [element];
-  if (typeof element !== 'object' || element === null || ArrayBuffer.isView(element)) return [];
-  if (Array.isArray(element) && !(element[0] instanceof tf.Tensor)) return [];
-  return Object.values(element).flatMap(tensorsIn);
 }

@@ -2,7 +2,8 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { describe, expect, test } from 'vitest';
 import { assess } from '../../src/accuracy/trust.js';
-import { samplesOf, tableOf } from '../../src/data/samples.js';
+import { tableOf } from '../../src/data/reading.js';
+import { samplesOf } from '../../src/data/samples.js';
 import { fit } from '../../src/fit/fit.js';
 import { withEngine } from '../../src/engine/choose-engine.js';
 import { activeProfile } from '../../src/engine/device.js';

@@ -1,5 +1,6 @@
 import type { PCAOptions } from 'tfjs-pca';
-import { samplesOf, tableOf } from '../../src/data/samples.js';
+import { tableOf } from '../../src/data/reading.js';
+import { samplesOf } from '../../src/data/samples.js';
 import { fit } from '../../src/fit/fit.js';
 import { planFit } from '../../src/fit/plan.js';
 import { settingsFor } from '../../src/fit/settings.js';

@@ -123,7 +123,7 @@ describe.each(FIXTURES)('%s', (_, { saved, rows, transformed, restored, logLikel
   });
 
   test('is refused if it is of a newer version', () =>
-    expectFailure(() => load({ ...saved, version: 2 }), 'INVALID_MODEL', /version is 2.*Upgrade/));
+    expectFailure(() => load({ ...saved, version: 3 }), 'INVALID_MODEL', /version is 3.*Upgrade/));
 });
 
 test('text that is cut short is refused, as is anything that is not a model', async () => {
@@ -152,7 +152,7 @@ test('each class loads only its own type', async () => {
 
 test('a model too large for a string is refused, alone or as the sum of a chain', async () => {
   const wide = new AffineMap({ shift: new Float64Array(1e5) });
-  await expectFailure(() => chain(...Array(110).fill(wide)).toJSON(), 'TOO_LARGE', 'steps');
-  const components = [new Float64Array(7e6).fill(1, 0, 1)];
+  await expectFailure(() => chain(...Array(110).fill(wide)).toJSON(), 'TOO_LARGE', 'toBytes');
+  const components = [new Float64Array(11e6).fill(1, 0, 1)];
   await expectFailure(() => PCA.fromComponents({ components }).toJSON(), 'TOO_LARGE', 'truncate');
 });

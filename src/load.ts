@@ -1,14 +1,14 @@
 import { Alignment } from './alignment/alignment.js';
-import { positiveInteger } from './data/options.js';
-import { PCAError } from './errors.js';
 import { AffineMap } from './models/affine-map.js';
 import { chain } from './models/chain.js';
 import { PCA } from './models/pca.js';
 import { Standardizer } from './models/standardizer.js';
 import type { Transform } from './models/transform.js';
 import { Whitener } from './models/whitener.js';
-import { Fields } from './saving/format.js';
+import { Fields } from './saving/fields.js';
+import { type BytesInput, fieldsOfBytes } from './saving/from-bytes.js';
 import { isMlPca } from './saving/ml-pca.js';
+import { loadSteps } from './saving/transform-fields.js';
 
 const STEP_TYPES: Record<string, { fromJSON(json: unknown): Transform }> = {
   PCA,
@@ -26,22 +26,12 @@ export function fromJSON(json: unknown): Transform {
   const fields = Fields.parse(json);
   if (isMlPca(fields) || fields.type(...Object.keys(STEP_TYPES), 'Chain') !== 'Chain')
     return stepFrom(fields);
-  const steps = Array.from(fields.list('steps'), (step, i) =>
-    within(`steps[${i}]`, () => stepFrom(Fields.parse(step))),
-  );
-  const count = fields.value<number>('nSteps', positiveInteger);
-  if (steps.length !== count)
-    throw fields.error(`steps must hold ${count} transforms, but holds ${steps.length}.`);
-  return within('steps', () => chain(...steps));
+  return chain(...loadSteps(fields, stepFrom));
 }
 
-/** Names the field in whatever error comes of it. */
-function within<T>(name: string, read: () => T): T {
-  try {
-    return read();
-  } catch (cause) {
-    throw cause instanceof PCAError ? new PCAError('INVALID_MODEL', `In ${name}: ${cause.message}`) : cause;
-  }
+/** Restores any transform that `toBytes` saved. Each class also has its own `fromBytes`, which gives that type. */
+export function fromBytes(bytes: BytesInput): Transform {
+  return fromJSON(fieldsOfBytes(bytes));
 }
 
 function stepFrom(fields: Fields): Transform {

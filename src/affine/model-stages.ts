@@ -1,0 +1,86 @@
+// Each kind of model as a stage, there and back. `tfjs-pca/runtime` is made of these too.
+import type { Features } from '../data/features.js';
+import { type Matrix, scaled } from '../dense/matrix.js';
+import { vectorOf } from '../dense/vector.js';
+import type { FitInfo } from '../fit/finish.js';
+import { deviationsOf, type Projection } from '../fit/parameters.js';
+import {
+  type Coordinates,
+  intoCoordinates,
+  outOfCoordinates,
+  projection,
+  stretchingStage,
+  weighted,
+} from './coordinates.js';
+import { type Direction, reciprocals, type Stage, stageOf } from './stage.js';
+
+export function coordinateStage(coordinates: Coordinates, direction: Direction): Stage {
+  return direction === 'forward' ? intoCoordinates(coordinates) : outOfCoordinates(coordinates);
+}
+
+export function standardizerStage(
+  { mean, scale }: { mean: Float64Array; scale: Float64Array },
+  direction: Direction,
+): Stage {
+  return coordinateStage({ shift: mean, scale }, direction);
+}
+
+export function pcaStage(model: Projection, direction: Direction): Stage {
+  const { mean, scale, components, whiten } = model;
+  return coordinateStage(
+    { shift: mean, scale, basis: components, units: whiten ? deviationsOf(model) : undefined },
+    direction,
+  );
+}
+
+export interface Whitening extends Features {
+  readonly method: 'pca' | 'zca';
+  readonly epsilon: number;
+  /** Only those that are not null. */
+  readonly components: Matrix;
+  readonly variances: Float64Array;
+  readonly mean: Float64Array;
+  readonly scale?: Float64Array;
+  readonly nSamples?: number;
+  readonly info: FitInfo;
+}
+
+export function whiteningStage(model: Omit<Whitening, 'info'>, direction: Direction): Stage {
+  const { method, epsilon, components, variances, mean, scale } = model;
+  const units = variances.map((variance) => Math.sqrt(variance + epsilon));
+  if (method === 'pca') return coordinateStage({ shift: mean, scale, basis: components, units }, direction);
+  // Null directions have the variance epsilon. They are reached through a diagonal, since they can be very many.
+  const outside = components.rows < components.columns ? Math.sqrt(epsilon) : 0;
+  const diagonal = vectorOf(mean.length, (j) => outside * (scale?.[j] ?? 1));
+  if (components.rows === 0) return coordinateStage({ shift: mean, scale: diagonal }, direction);
+  if (direction === 'forward') return stretchingStage(model, reciprocals(units), outside && 1 / outside);
+  const gains = units.map((unit) => unit - outside);
+  return stageOf({
+    factors: [projection(components), weighted(components, gains, scale)],
+    diagonal: outside > 0 ? diagonal : undefined,
+    offset: mean,
+  });
+}
+
+/** Both centres are kept, since one translation would lose digits far from the origin. */
+export interface Motion extends Pick<Features, 'featureNames'> {
+  readonly rotation: Matrix;
+  readonly scale: number;
+  readonly movingCenter: Float64Array;
+  readonly targetCenter: Float64Array;
+  /** The moving points' typical distance from their centre, along one axis. */
+  readonly spread: number;
+  readonly rmsd: number;
+}
+
+export function motionStage(
+  { rotation, scale, movingCenter, targetCenter }: Omit<Motion, 'spread' | 'rmsd'>,
+  direction: Direction,
+): Stage {
+  const gains = (gain: number) => movingCenter.map(() => gain);
+  return stageOf(
+    direction === 'forward'
+      ? { shift: movingCenter, factors: [projection(rotation, gains(scale))], offset: targetCenter }
+      : { shift: targetCenter, factors: [scaled(rotation, gains(scale && 1 / scale))], offset: movingCenter },
+  );
+}

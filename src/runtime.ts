@@ -1,0 +1,105 @@
+// Applies a saved model to plain data, with no tfjs, no solver and no WebAssembly.
+import {
+  coordinateStage,
+  motionStage,
+  pcaStage,
+  standardizerStage,
+  whiteningStage,
+} from './affine/model-stages.js';
+import { applyToSample } from './affine/on-sample.js';
+import type { Direction, Stage } from './affine/stage.js';
+import { type Features, sizeOf } from './data/features.js';
+import { plainRows } from './data/forms.js';
+import { overflow, requireFeatures, resultsFor } from './data/results.js';
+import { badValue } from './data/table.js';
+import type { PlainData, PlainResult } from './data/plain-types.js';
+import { describe } from './errors.js';
+import { lazy } from './lazy.js';
+import { Fields } from './saving/fields.js';
+import { type BytesInput, fieldsOfBytes, isBytes } from './saving/from-bytes.js';
+import { loadProjection } from './saving/pca-fields.js';
+import {
+  loadAffineMap,
+  loadAlignment,
+  loadStandardizer,
+  loadSteps,
+  loadWhitener,
+} from './saving/transform-fields.js';
+
+export { PCAError } from './errors.js';
+
+/** A saved transform, ready to apply. Results are of the kind that went in. */
+export interface RuntimeModel {
+  /** The number of values in a row that goes into `transform`. */
+  readonly nFeatures: number;
+  /** The number of values in a row that comes out of it. */
+  readonly nOutputs: number;
+  readonly transform: <Input extends PlainData>(x: Input) => PlainResult<Input>;
+  readonly inverseTransform: <Input extends PlainData>(y: Input) => PlainResult<Input>;
+}
+
+interface Step {
+  readonly features: Features;
+  readonly nFeatures: number;
+  readonly nOutputs: number;
+  readonly forward: Stage;
+  inverse(): Stage;
+}
+
+const stepOf =
+  <Model extends Features>(
+    read: (fields: Fields) => Model,
+    stage: (model: Model, direction: Direction) => Stage,
+  ) =>
+  (fields: Fields): Step => {
+    const model = read(fields);
+    const forward = stage(model, 'forward');
+    return {
+      features: model,
+      nFeatures: forward.inputs,
+      nOutputs: forward.outputs,
+      forward,
+      inverse: () => stage(model, 'inverse'),
+    };
+  };
+
+const STEPS: Record<string, (fields: Fields) => Step> = {
+  PCA: stepOf(loadProjection, pcaStage),
+  Standardizer: stepOf(loadStandardizer, standardizerStage),
+  Whitener: stepOf(loadWhitener, whiteningStage),
+  AffineMap: stepOf(loadAffineMap, coordinateStage),
+  Alignment: stepOf(loadAlignment, motionStage),
+};
+
+/** Loads what a transform's `toBytes` or `toJSON` gave, or the text of the latter. */
+export function load(saved: BytesInput | string | object): RuntimeModel {
+  const fields = isBytes(saved) ? fieldsOfBytes(saved) : Fields.parse(saved);
+  const types = Object.keys(STEPS);
+  const loadStep = (step: Fields) => STEPS[step.type(...types)](step);
+  const steps = fields.type(...types, 'Chain') === 'Chain' ? loadSteps(fields, loadStep) : [loadStep(fields)];
+  const forward = steps.map((step) => step.forward);
+  const inverse = lazy(() => steps.map((step) => step.inverse()).reverse());
+  return {
+    nFeatures: steps[0].nFeatures,
+    nOutputs: steps[steps.length - 1].nOutputs,
+    transform: (x) => mapRows(x, forward, steps[0].features),
+    inverseTransform: (y) => mapRows(y, inverse(), {}),
+  };
+}
+
+function mapRows<Input>(input: Input, stages: Stage[], features: Features): PlainResult<Input> {
+  const { inputs } = stages[0];
+  const plain = plainRows(input, features, (value) => `Cannot read ${describe(value)}.`);
+  requireFeatures(plain, inputs, features);
+  const results = resultsFor(plain, stages[stages.length - 1].outputs);
+  for (let i = 0; i < sizeOf(plain.leading); i++) {
+    const row = plain.row(i, 0, inputs);
+    const y = applyToSample(row, stages, results.largest);
+    if (!y) {
+      const j = Array.from(row).findIndex((value) => !Number.isFinite(value));
+      throw j < 0 ? overflow(i) : badValue(row[j], i, j, plain);
+    }
+    results.write(y, i);
+  }
+  return results.value() as PlainResult<Input>;
+}

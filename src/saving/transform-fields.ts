@@ -1,0 +1,155 @@
+// The fields of the transforms other than PCA. Each `load…` reads only what transforming needs.
+import type { Coordinates } from '../affine/coordinates.js';
+import type { Motion, Whitening } from '../affine/model-stages.js';
+import type { Features } from '../data/features.js';
+import * as rule from '../data/options.js';
+import type { ColumnStatistics } from '../fit/columns.js';
+import { Fields } from './fields.js';
+import { type Description, description } from './format.js';
+import { readBasis, readScale, readWidth, wholeNumber } from './shared-fields.js';
+
+export function describeStandardizer({
+  mean,
+  scale,
+  nSamples,
+  featureNames,
+  sampleShape,
+  info,
+}: ColumnStatistics): Description {
+  return description('Standardizer', {
+    nFeatures: mean.length,
+    nSamples,
+    featureNames,
+    sampleShape,
+    info,
+    mean,
+    scale,
+  });
+}
+
+export function loadStandardizer(fields: Fields): Omit<ColumnStatistics, 'nSamples' | 'info'> {
+  const d = readWidth(fields);
+  return {
+    mean: fields.vector('mean', d),
+    scale: fields.vector('scale', d, rule.positive),
+    ...fields.features(d),
+  };
+}
+
+export function describeWhitener(model: Whitening): Description {
+  const { method, epsilon, components, nSamples, featureNames, sampleShape, info, mean } = model;
+  return description('Whitener', {
+    method,
+    epsilon,
+    rank: components.rows,
+    nFeatures: components.columns,
+    nSamples,
+    featureNames,
+    sampleShape,
+    info,
+    explainedVariance: model.variances,
+    mean,
+    scale: model.scale ?? false,
+    components,
+  });
+}
+
+export function loadWhitener(fields: Fields): Omit<Whitening, 'nSamples' | 'info'> {
+  const method = fields.value<'pca' | 'zca'>('method', rule.oneOf('pca', 'zca'));
+  const d = readWidth(fields);
+  const rank = fields.value<number>('rank', wholeNumber(method === 'pca' ? 1 : 0, d));
+  return {
+    method,
+    epsilon: fields.value('epsilon', rule.nonNegative),
+    mean: fields.vector('mean', d),
+    scale: readScale(fields, d),
+    components: readBasis(fields, 'components', rank, d),
+    variances: fields.vector('explainedVariance', rank, rule.positive),
+    ...fields.features(d),
+  };
+}
+
+export const nonZero = rule.number('a number other than 0', (value) => value !== 0);
+
+export function describeAffineMap({
+  shift,
+  scale,
+  basis,
+  featureNames,
+  sampleShape,
+}: Coordinates & Features): Description {
+  return description('AffineMap', {
+    nFeatures: shift.length,
+    nOutputs: basis?.rows ?? shift.length,
+    hasBasis: basis !== undefined,
+    featureNames,
+    sampleShape,
+    shift,
+    scale: scale ?? shift.map(() => 1),
+    basis,
+  });
+}
+
+export function loadAffineMap(fields: Fields): Coordinates & Features {
+  const d = readWidth(fields);
+  const k = fields.value<number>('nOutputs', wholeNumber(1, d));
+  return {
+    shift: fields.vector('shift', d),
+    scale: fields.vector('scale', d, nonZero),
+    basis: fields.value('hasBasis', rule.boolean) ? readBasis(fields, 'basis', k, d) : undefined,
+    ...fields.features(d),
+  };
+}
+
+export function describeAlignment({
+  featureNames,
+  scale,
+  rmsd,
+  spread,
+  movingCenter,
+  targetCenter,
+  rotation,
+}: Motion): Description {
+  return description('Alignment', {
+    nFeatures: rotation.rows,
+    featureNames,
+    scale,
+    rmsd,
+    spread,
+    movingCenter,
+    targetCenter,
+    rotation,
+  });
+}
+
+export function loadAlignment(fields: Fields): Omit<Motion, 'spread' | 'rmsd'> {
+  const d = readWidth(fields);
+  return {
+    movingCenter: fields.vector('movingCenter', d),
+    targetCenter: fields.vector('targetCenter', d),
+    rotation: readBasis(fields, 'rotation', d, d),
+    scale: fields.value('scale', rule.nonNegative),
+    featureNames: fields.features(d).featureNames,
+  };
+}
+
+export function describeChain(steps: Description[]): Description {
+  const version = steps.reduce((highest, step) => Math.max(highest, step.version), 1);
+  return description('Chain', { nSteps: steps.length, steps }, version);
+}
+
+/** A chain's steps, each of which takes as many values as the one before it gives. */
+export function loadSteps<Step extends { nFeatures: number; nOutputs: number }>(
+  fields: Fields,
+  load: (step: Fields) => Step,
+): Step[] {
+  const steps = Array.from(fields.list('steps'), (step, i) =>
+    fields.within(`steps[${i}]`, () => load(Fields.parse(step))),
+  );
+  if (
+    steps.length !== fields.value('nSteps', rule.positiveInteger) ||
+    steps.some((step, i) => i > 0 && step.nFeatures !== steps[i - 1].nOutputs)
+  )
+    throw fields.error('steps must hold nSteps transforms that fit together.');
+  return steps;
+}
