@@ -1,5 +1,6 @@
 import type { Work } from './dense/work.js';
 import { PCAError } from './errors.js';
+import { nextTurn, pauseIsDue } from './event-loop.js';
 
 /** Where a fit stands. */
 export interface Progress {
@@ -15,11 +16,6 @@ export interface TaskOptions {
   /** Called as the work advances, and with a fraction of 1 at its end. */
   onProgress?: (progress: Progress) => void;
 }
-
-const MILLISECONDS_BETWEEN_PAUSES = 25;
-
-/** Shared by all tasks, so that a loop of short ones, such as calls of `partialFit`, pauses too. */
-let lastPause = performance.now();
 
 /** Keeps a long computation polite: it pauses for the event loop, reports progress and obeys its signal. */
 export class Task {
@@ -56,18 +52,22 @@ export class Task {
 
   /** Lets other events run if the thread has been held for a while. */
   async pause(): Promise<void> {
-    if (pauseIsDue()) {
-      await nextTurn();
-      lastPause = performance.now();
-    }
+    if (pauseIsDue()) await nextTurn();
     this.throwIfAborted();
   }
 
   async run<T>(work: Work<T>): Promise<T> {
-    for (;;) {
-      const step = work.next();
-      if (step.done) return step.value;
-      if (pauseIsDue()) await this.pause();
+    try {
+      for (;;) {
+        const step = work.next();
+        if (step.done) return step.value;
+        if (!pauseIsDue()) continue;
+        await nextTurn();
+        this.throwIfAborted();
+      }
+    } finally {
+      // Runs the `finally` blocks of work that an abort left unfinished.
+      work.return(undefined as never);
     }
   }
 
@@ -88,27 +88,6 @@ export class Task {
   }
 }
 
-function pauseIsDue(): boolean {
-  // A test's fake clock can go back.
-  return Math.abs(performance.now() - lastPause) > MILLISECONDS_BETWEEN_PAUSES;
-}
-
 function abortError(signal: AbortSignal): PCAError {
   return new PCAError('ABORTED', 'The work was aborted by its signal.', { cause: signal.reason });
-}
-
-// Taken at once, so that a test's fake timers cannot stop a fit.
-const { setImmediate } = globalThis as { setImmediate?: (callback: () => void) => void };
-
-/** Timers will not do: a background tab delays each by a second. */
-function nextTurn(): Promise<void> {
-  return new Promise((resolve) => {
-    if (setImmediate) return setImmediate(resolve);
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => {
-      port1.close();
-      resolve();
-    };
-    port2.postMessage(null);
-  });
 }

@@ -1,4 +1,4 @@
-// Global scopes of their own, which allow WebAssembly, forbid it or lack it.
+// Global scopes of their own, which allow WebAssembly, forbid it or lack it, or lack other things.
 import { createContext, runInContext } from 'node:vm';
 import { expect, test } from 'vitest';
 import { expectExactRun, kernelRunScript } from '../support/hosts.js';
@@ -25,6 +25,10 @@ test('a host that forbids compiling WebAssembly gives the same answers', async (
 
 test('so does one that has none', async () => {
   expectExactRun(await scopeWith('delete self.WebAssembly')(RUN), false);
+});
+
+test('so does one with no `performance` and no way to pause', async () => {
+  expectExactRun(await scopeWith('delete self.performance; delete self.setImmediate')(RUN), true);
 });
 
 test('the kernels are compiled at their first use, and once', async () => {
