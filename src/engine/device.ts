@@ -2,6 +2,7 @@ import * as tf from '@tensorflow/tfjs-core';
 import { largestMagnitude } from '../dense/vector.js';
 import { PCAError } from '../errors.js';
 import { requireAtMost } from '../limits.js';
+import { download } from './download.js';
 import { float32Profile, type Profile } from './profile.js';
 
 /** The public fields through which the GPU backends expose their devices. */
@@ -204,7 +205,7 @@ export function readTensor(tensor: tf.Tensor): Promise<Float32Array | Int32Array
       if (backend.gpgpu) poll = setInterval(() => ruinOf(backend) && reject(), 50);
     });
     try {
-      const values = await Promise.race([tensor.data<'float32' | 'int32'>(), loss]);
+      const values = await Promise.race([download(tensor, holderOf(tensor)), loss]);
       // WebGPU reads the whole of the buffer that a tensor was made from.
       return values.subarray(0, tensor.size);
     } catch (error) {
