@@ -86,6 +86,26 @@ export default defineConfig(
     },
   },
   {
+    // A page with no charset reads a user's bundle as windows-1252. Quotes do not protect a key: minifiers drop them.
+    files: ['src/**/*.ts'],
+    plugins: {
+      local: {
+        rules: {
+          'ascii-names': {
+            create: (context) => ({
+              'Identifier, PrivateIdentifier, Literal.key, Literal.property, Literal[regex]'(node) {
+                if (/\P{ASCII}/u.test(node.name ?? node.value)) {
+                  context.report({ node, message: 'Names, keys and patterns must be ASCII.' });
+                }
+              },
+            }),
+          },
+        },
+      },
+    },
+    rules: { 'local/ascii-names': 'error' },
+  },
+  {
     // Tests pass wrong types on purpose, and reference values carry all the digits of their source.
     files: ['test/**'],
     rules: { '@typescript-eslint/no-explicit-any': 'off', 'no-loss-of-precision': 'off' },
