@@ -9,20 +9,20 @@ export const MAX_GRAM_SIDE = 16_384;
 /** The widest rows that are summarized in one pass: the d × d summary then takes 512 MiB. */
 export const MAX_SUMMARY_SIDE = 8192;
 
-/** The most numbers in a model's components: 2 GiB in float64. */
-export const MAX_MODEL_SIZE = 2 ** 28;
+/** The most numbers in a model's components: 2²⁸, or 2 GiB in float64. */
+export const MAX_MODEL_SIZE = 268_435_456;
 
 /** `tf.linalg.qr` builds a square matrix of this side several times for each column. */
 export const MAX_HOUSEHOLDER_SIDE = 2048;
 
-/** The most numbers that one call returns for plain data: 8 GiB in float64. */
-export const MAX_OUTPUT_SIZE = 2 ** 30;
+/** The most numbers that one call returns for plain data: 2³⁰, or 8 GiB in float64. */
+export const MAX_OUTPUT_SIZE = 1_073_741_824;
 
 /** The most numbers in a model that is saved as JSON. Each takes up to 26 characters, and V8's strings end near 2²⁹. */
 export const MAX_SAVED_SIZE = 20_500_000;
 
 /** The longest `Uint8Array` that Node 20 can make. */
-export const MAX_SAVED_BYTES = 2 ** 32;
+export const MAX_SAVED_BYTES = 4_294_967_296;
 
 export function requireAtMost(size: number, limit: number, what: string, advice: string): void {
   if (size > limit)

@@ -5,7 +5,7 @@ import { PCA } from './models/pca.js';
 import { Standardizer } from './models/standardizer.js';
 import type { Transform } from './models/transform.js';
 import { Whitener } from './models/whitener.js';
-import { Fields } from './saving/fields.js';
+import { Fields, within } from './saving/fields.js';
 import { type BytesInput, fieldsOfBytes } from './saving/from-bytes.js';
 import { isMlPca } from './saving/ml-pca.js';
 import { loadSteps } from './saving/transform-fields.js';
@@ -26,7 +26,9 @@ export function fromJSON(json: unknown): Transform {
   const fields = Fields.parse(json);
   if (isMlPca(fields) || fields.type(...Object.keys(STEP_TYPES), 'Chain') !== 'Chain')
     return stepFrom(fields);
-  return chain(...loadSteps(fields, stepFrom));
+  return chain(
+    ...loadSteps(fields, (step, i) => within(fields, `steps[${i}]`, () => stepFrom(Fields.parse(step)))),
+  );
 }
 
 /** Restores any transform that `toBytes` saved. Each class also has its own `fromBytes`, which gives that type. */

@@ -1,19 +1,14 @@
 // Applies a saved model to plain data, with no tfjs, no solver and no WebAssembly.
-import {
-  coordinateStage,
-  motionStage,
-  pcaStage,
-  standardizerStage,
-  whiteningStage,
-} from './affine/model-stages.js';
+import { coordinateStage } from './affine/coordinates.js';
+import { motionStage, pcaStage, standardizerStage, whiteningStage } from './affine/model-stages.js';
 import { applyToSample } from './affine/on-sample.js';
 import type { Direction, Stage } from './affine/stage.js';
+import { commonForm } from './data/common-forms.js';
 import { type Features, sizeOf } from './data/features.js';
-import { plainRows } from './data/forms.js';
 import { overflow, requireFeatures, resultsFor } from './data/results.js';
 import { badValue } from './data/table.js';
 import type { PlainData, PlainResult } from './data/plain-types.js';
-import { describe } from './errors.js';
+import { describe, PCAError } from './errors.js';
 import { lazy } from './lazy.js';
 import { Fields } from './saving/fields.js';
 import { type BytesInput, fieldsOfBytes, isBytes } from './saving/from-bytes.js';
@@ -38,58 +33,58 @@ export interface RuntimeModel {
   readonly inverseTransform: <Input extends PlainData>(y: Input) => PlainResult<Input>;
 }
 
-interface Step {
-  readonly features: Features;
-  readonly nFeatures: number;
-  readonly nOutputs: number;
-  readonly forward: Stage;
-  inverse(): Stage;
-}
-
-const stepOf =
+/** Reads a model's fields, and gives the way to its stages. */
+const reader =
   <Model extends Features>(
     read: (fields: Fields) => Model,
     stage: (model: Model, direction: Direction) => Stage,
   ) =>
-  (fields: Fields): Step => {
+  (fields: Fields) => {
     const model = read(fields);
     const forward = stage(model, 'forward');
     return {
-      features: model,
+      model,
+      forward,
+      inverse: lazy(() => stage(model, 'inverse')),
       nFeatures: forward.inputs,
       nOutputs: forward.outputs,
-      forward,
-      inverse: () => stage(model, 'inverse'),
     };
   };
 
-const STEPS: Record<string, (fields: Fields) => Step> = {
-  PCA: stepOf(loadProjection, pcaStage),
-  Standardizer: stepOf(loadStandardizer, standardizerStage),
-  Whitener: stepOf(loadWhitener, whiteningStage),
-  AffineMap: stepOf(loadAffineMap, coordinateStage),
-  Alignment: stepOf(loadAlignment, motionStage),
+const READERS = {
+  PCA: reader(loadProjection, pcaStage),
+  Standardizer: reader(loadStandardizer, standardizerStage),
+  Whitener: reader(loadWhitener, whiteningStage),
+  AffineMap: reader(loadAffineMap, coordinateStage),
+  Alignment: reader(loadAlignment, motionStage),
 };
 
 /** Loads what a transform's `toBytes` or `toJSON` gave, or the text of the latter. */
 export function load(saved: BytesInput | string | object): RuntimeModel {
   const fields = isBytes(saved) ? fieldsOfBytes(saved) : Fields.parse(saved);
-  const types = Object.keys(STEPS);
-  const loadStep = (step: Fields) => STEPS[step.type(...types)](step);
-  const steps = fields.type(...types, 'Chain') === 'Chain' ? loadSteps(fields, loadStep) : [loadStep(fields)];
-  const forward = steps.map((step) => step.forward);
-  const inverse = lazy(() => steps.map((step) => step.inverse()).reverse());
+  const types = Object.keys(READERS);
+  const loadStep = (step: Fields) => READERS[step.type(...types) as keyof typeof READERS](step);
+  const steps =
+    fields.type(...types, 'Chain') === 'Chain'
+      ? loadSteps(fields, (step) => loadStep(Fields.parse(step)))
+      : [loadStep(fields)];
   return {
     nFeatures: steps[0].nFeatures,
     nOutputs: steps[steps.length - 1].nOutputs,
-    transform: (x) => mapRows(x, forward, steps[0].features),
-    inverseTransform: (y) => mapRows(y, inverse(), {}),
+    transform: (x) =>
+      mapRows(
+        x,
+        steps.map((step) => step.forward),
+        steps[0].model,
+      ),
+    inverseTransform: (y) => mapRows(y, steps.map((step) => step.inverse()).reverse(), {}),
   };
 }
 
 function mapRows<Input>(input: Input, stages: Stage[], features: Features): PlainResult<Input> {
   const { inputs } = stages[0];
-  const plain = plainRows(input, features, (value) => `Cannot read ${describe(value)}.`);
+  const plain = commonForm(input, features);
+  if (!plain) throw new PCAError('INVALID_INPUT', `Expected arrays of numbers, but got ${describe(input)}.`);
   requireFeatures(plain, inputs, features);
   const results = resultsFor(plain, stages[stages.length - 1].outputs);
   for (let i = 0; i < sizeOf(plain.leading); i++) {

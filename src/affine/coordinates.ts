@@ -1,7 +1,7 @@
 import { type Matrix, scaled, transpose } from '../dense/matrix.js';
 import { vectorOf } from '../dense/vector.js';
 import { lazy } from '../lazy.js';
-import { type Factor, reciprocals, type Stage, stageOf } from './stage.js';
+import { type Direction, type Factor, reciprocals, type Stage, stageOf } from './stage.js';
 
 /** y = basis·((x − shift) / scale) / units. An axis whose unit is 0 gives 0. */
 export interface Coordinates {
@@ -12,22 +12,14 @@ export interface Coordinates {
   readonly units?: Float64Array;
 }
 
-export function intoCoordinates(
-  { shift, scale, basis, units }: Coordinates,
-  spread?: Stage['spread'],
-): Stage {
-  const byColumn = scale && reciprocals(scale);
-  if (!basis) return stageOf({ shift, spread, factors: [], diagonal: byColumn ?? shift.map(() => 1) });
+export function coordinateStage({ shift, scale, basis, units }: Coordinates, direction: Direction): Stage {
+  const isForward = direction === 'forward';
+  const gains = (values?: Float64Array) => (isForward ? values && reciprocals(values) : values);
   return stageOf({
-    shift,
-    spread,
-    factors: [projection(basis, units && reciprocals(units), byColumn)],
+    [isForward ? 'shift' : 'offset']: shift,
+    factors: basis ? [(isForward ? projection : weighted)(basis, gains(units), gains(scale))] : [],
+    diagonal: basis ? undefined : (gains(scale) ?? shift.map(() => 1)),
   });
-}
-
-export function outOfCoordinates({ shift, scale, basis, units }: Coordinates): Stage {
-  if (!basis) return stageOf({ offset: shift, factors: [], diagonal: scale ?? shift.map(() => 1) });
-  return stageOf({ offset: shift, factors: [weighted(basis, units, scale)] });
 }
 
 /** Multiplies the centred, scaled row by `gains` along the components, and by `outside` across them. */

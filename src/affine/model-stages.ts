@@ -3,20 +3,9 @@ import type { Features } from '../data/features.js';
 import { type Matrix, scaled } from '../dense/matrix.js';
 import { vectorOf } from '../dense/vector.js';
 import type { FitInfo } from '../fit/finish.js';
-import { deviationsOf, type Projection } from '../fit/parameters.js';
-import {
-  type Coordinates,
-  intoCoordinates,
-  outOfCoordinates,
-  projection,
-  stretchingStage,
-  weighted,
-} from './coordinates.js';
+import { type Projection, rootsUnlessNull } from '../fit/parameters.js';
+import { coordinateStage, projection, stretchingStage, weighted } from './coordinates.js';
 import { type Direction, reciprocals, type Stage, stageOf } from './stage.js';
-
-export function coordinateStage(coordinates: Coordinates, direction: Direction): Stage {
-  return direction === 'forward' ? intoCoordinates(coordinates) : outOfCoordinates(coordinates);
-}
 
 export function standardizerStage(
   { mean, scale }: { mean: Float64Array; scale: Float64Array },
@@ -25,12 +14,12 @@ export function standardizerStage(
   return coordinateStage({ shift: mean, scale }, direction);
 }
 
-export function pcaStage(model: Projection, direction: Direction): Stage {
-  const { mean, scale, components, whiten } = model;
-  return coordinateStage(
-    { shift: mean, scale, basis: components, units: whiten ? deviationsOf(model) : undefined },
-    direction,
-  );
+export function pcaStage(
+  { mean, scale, components, variances, nullComponents, whiten }: Projection,
+  direction: Direction,
+): Stage {
+  const units = whiten ? rootsUnlessNull(variances!, nullComponents) : undefined;
+  return coordinateStage({ shift: mean, scale, basis: components, units }, direction);
 }
 
 export interface Whitening extends Features {

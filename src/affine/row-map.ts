@@ -1,7 +1,8 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { type Features, leadingShape, sizeOf } from '../data/features.js';
-import type { PlainRows } from '../data/forms.js';
-import { hostTable, recognize } from '../data/host-table.js';
+import type { PlainRows } from '../data/common-forms.js';
+import { plainRows } from '../data/forms.js';
+import { hostTable } from '../data/host-table.js';
 import { overflow, requireFeatures, type Results, resultsFor, wrongWidth } from '../data/results.js';
 import { type HostTable, isTensor, isVector } from '../data/table.js';
 import { copyOut, squaresOf } from '../dense/columns.js';
@@ -61,7 +62,7 @@ export class RowMap {
     const columns = this.options.featureNames && tensorColumns(input, this.options);
     if (columns) return this.applyToColumns(columns);
 
-    const plain = recognize(input, this.options);
+    const plain = plainRows(input, this.options);
     requireFeatures(plain, this.inputs, this.options);
     const results = resultsFor(plain, this.outputs);
     if (!this.mapSample(plain, results)) {

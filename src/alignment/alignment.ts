@@ -4,6 +4,7 @@ import type { Direction, Stage } from '../affine/stage.js';
 import { nonNegative } from '../data/options.js';
 import { rowVector, toRows } from '../dense/matrix.js';
 import { type FrozenRows, Transform } from '../models/transform.js';
+import { requireOrthonormal } from '../saving/basis.js';
 import { Fields } from '../saving/fields.js';
 import type { Description } from '../saving/format.js';
 import { type BytesInput, fieldsOfBytes } from '../saving/from-bytes.js';
@@ -31,8 +32,10 @@ export class Alignment extends Transform {
   static fromJSON(json: unknown): Alignment {
     const fields = Fields.parse(json);
     fields.type('Alignment');
+    const motion = loadAlignment(fields);
+    requireOrthonormal(fields, 'rotation', motion.rotation);
     return new Alignment({
-      ...loadAlignment(fields),
+      ...motion,
       spread: fields.value('spread', nonNegative),
       rmsd: fields.value('rmsd', nonNegative),
     });

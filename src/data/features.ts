@@ -6,6 +6,12 @@ export interface Features {
   readonly sampleShape?: readonly number[];
 }
 
+export function isShape(shape: unknown): shape is number[] {
+  return (
+    Array.isArray(shape) && shape.length > 0 && shape.every((size) => Number.isInteger(size) && size >= 0)
+  );
+}
+
 export function sizeOf(shape: readonly number[]): number {
   return shape.reduce((size, side) => size * side, 1);
 }

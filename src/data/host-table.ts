@@ -1,9 +1,9 @@
 // Reading regions of plain data, fast.
 import { SHORTEST_BULK_COPY } from '../dense/runs.js';
 import { describe, PCAError } from '../errors.js';
-import { conversionOf, refusalOf } from './conversions.js';
-import { type Features, sizeOf } from './features.js';
-import { type PlainRows, plainRows } from './forms.js';
+import type { PlainRows } from './common-forms.js';
+import { conversionOf } from './conversions.js';
+import { sizeOf } from './features.js';
 import {
   badValue,
   epsilonOf,
@@ -11,14 +11,10 @@ import {
   type HostTable,
   isRecord,
   isVector,
-  type Labels,
+  MENDING,
   wholeOf,
 } from './table.js';
 import type { NumericArray } from './types.js';
-
-export function recognize(input: unknown, reading: Features & Labels): PlainRows {
-  return plainRows(input, reading, refusalOf);
-}
 
 export function hostTable(plain: PlainRows, firstRow = 0): HostTable {
   const { leading, columns, featureNames, arrays, data } = plain;
@@ -81,15 +77,15 @@ function adviceFor(
   value: unknown,
   column: number,
   { featureNames, leading, arrays, records }: PlainRows,
-): string | undefined {
+): string {
   // A record of containers that are not arrays is first taken for one row.
   const conversion = isRecord(value) && (!featureNames || leading.length === 0) && conversionOf(value);
-  if (conversion) return conversion.slice(0, -1).replace(/^\w/, (first) => first.toLowerCase());
-  if (!featureNames || value == null) return undefined;
+  if (conversion) return conversion;
+  if (!featureNames || value == null) return MENDING;
   const field = `x[${describe(featureNames[column])}]`;
   if (isVector(value))
-    return `if this field holds the samples, pass ${arrays[0] === records ? `rows.map((x) => ${field})` : field}`;
-  return 'convert it, or leave the field out by naming the others with the option columns';
+    return `If this field holds the samples, pass ${arrays[0] === records ? `rows.map((x) => ${field})` : field}.`;
+  return 'Convert it, or leave the field out by naming the others with the option columns.';
 }
 
 /** Rows that lie end to end. */

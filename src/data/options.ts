@@ -1,4 +1,5 @@
 import { describe, PCAError, type PCAErrorCode } from '../errors.js';
+import { isShape } from './features.js';
 import { isRecord, isVector } from './table.js';
 
 /** What an option may hold, in words and as a test. */
@@ -26,7 +27,10 @@ export const positiveInteger = number('a whole number of 1 or more', (n) => Numb
 
 export const nonNegative = number('a number of 0 or more', (value) => value >= 0);
 
-export const fraction = number('a number strictly between 0 and 1', (value) => value > 0 && value < 1);
+export const fraction = /* @__PURE__ */ number(
+  'a number strictly between 0 and 1',
+  (value) => value > 0 && value < 1,
+);
 
 export const names: Rule = {
   expected: 'an array of different strings',
@@ -37,8 +41,8 @@ export const names: Rule = {
 };
 
 export const shape: Rule = {
-  expected: 'an array of whole numbers of 1 or more',
-  accepts: (value) => Array.isArray(value) && value.length > 0 && [...value].every(positiveInteger.accepts),
+  expected: 'an array of sizes',
+  accepts: (value) => isShape(value) && [...value].every(Boolean),
 };
 
 export function oneOf(...choices: string[]): Rule {

@@ -2,7 +2,8 @@
 import type * as tf from '@tensorflow/tfjs-core';
 import { describe, PCAError } from '../errors.js';
 import { type Features, leadingShape, sizeOf } from './features.js';
-import { hostTable, recognize } from './host-table.js';
+import { plainRows } from './forms.js';
+import { hostTable } from './host-table.js';
 import * as rule from './options.js';
 import { wrongWidth } from './results.js';
 import {
@@ -66,7 +67,7 @@ export function readingOf({ columns, featureNames, sampleShape }: DataOptions): 
 /** A tensor in the table must still be reshaped to a matrix. */
 export function tableOf(input: unknown, reading: Reading = {}): Table {
   if (isTensor(input)) return named(tensorTable(input, reading), input.shape, reading);
-  const plain = recognize(input, reading);
+  const plain = plainRows(input, reading);
   const table = hostTable(plain, reading.firstRow);
   if (plain.records) {
     if (!reading.picksColumns) requireNoOtherField(plain.records, table);

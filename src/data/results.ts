@@ -3,7 +3,7 @@ import { toArray } from '../dense/vector.js';
 import { PCAError } from '../errors.js';
 import { MAX_OUTPUT_SIZE, requireAtMost } from '../limits.js';
 import { type Features, sizeOf } from './features.js';
-import type { Container, PlainRows } from './forms.js';
+import type { Container, PlainRows } from './common-forms.js';
 import type { Floats } from './table.js';
 
 export interface Results {
@@ -19,7 +19,7 @@ export interface Results {
 /** Refuses data that does not have a model's columns. */
 export function requireFeatures(plain: PlainRows, inputs: number, features: Features): void {
   if (plain.featureNames && !features.featureNames)
-    throw new PCAError('INVALID_INPUT', 'Got records, but there are no column names to match. Pass arrays.');
+    throw new PCAError('INVALID_INPUT', 'Got records, but the model has no column names. Pass arrays.');
   if (plain.columns !== inputs && (plain.Storage || sizeOf(plain.leading) > 0))
     throw wrongWidth(inputs, features, `${plain.columns}`);
 }

@@ -1,9 +1,9 @@
 import type * as tf from '@tensorflow/tfjs-core';
 import { describe, PCAError } from '../errors.js';
-import type { Container } from './forms.js';
+import type { Container } from './common-forms.js';
 import type { NumericArray } from './types.js';
 
-export const FLOAT32_EPSILON = 2 ** -23;
+export const FLOAT32_EPSILON = /* @__PURE__ */ Math.pow(2, -23);
 
 export type Floats = Float32Array | Float64Array;
 
@@ -62,7 +62,7 @@ export function isTensor(value: unknown): value is tf.Tensor {
 }
 
 export function isNumericArray(value: unknown): value is NumericArray {
-  return ArrayBuffer.isView(value) && 'length' in value && !storageName(value).startsWith('Big');
+  return ArrayBuffer.isView(value) && 'length' in value && !storageName(value)!.startsWith('Big');
 }
 
 export function isVector(value: unknown): value is readonly unknown[] | NumericArray {
@@ -78,8 +78,8 @@ export function isPlainObject(value: object): boolean {
   return !Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value);
 }
 
-/** Unlike `instanceof`, this also knows arrays from another realm, such as a frame or a test sandbox. */
-export function storageName(array: ArrayBufferView): string {
+/** Unlike `instanceof`, this also knows arrays from another realm, such as a frame or a test sandbox. A plain array has none. */
+export function storageName(array: ArrayBufferView | readonly unknown[]): string | undefined {
   return (array as NumericArray)[Symbol.toStringTag];
 }
 
@@ -93,20 +93,16 @@ export function epsilonOf(vector: unknown): number {
   return name === 'Float32Array' ? FLOAT32_EPSILON : name === 'Float16Array' ? 2 ** -10 : Number.EPSILON;
 }
 
-export function badValue(
-  value: unknown,
-  row: number,
-  column: number,
-  labels: Labels,
-  advice = 'convert it, fill it in or drop the row',
-): PCAError {
+export function badValue(value: unknown, row: number, column: number, labels: Labels, advice = ''): PCAError {
   const { featureNames: names, firstRow = 0 } = labels;
   const name = names ? ` (${describe(names[column])})` : '';
   return new PCAError(
     typeof value === 'number' ? 'NON_FINITE' : 'INVALID_INPUT',
-    `Found ${describe(value)} at row ${firstRow + row}, column ${column}${name}. Every value must be a finite number: ${advice}.`,
+    `Found ${describe(value)} at row ${firstRow + row}, column ${column}${name}. Every value must be a finite number. ${advice}`.trim(),
   );
 }
+
+export const MENDING = 'Convert it, fill it in or drop the row.';
 
 /** Throws at the first NaN or Infinity among the values read from `region`. */
 export function requireFinite(values: ArrayLike<number>, region: Region, labels: Labels): void {
@@ -114,6 +110,6 @@ export function requireFinite(values: ArrayLike<number>, region: Region, labels:
   for (let i = 0; i < count; i++) {
     if (Number.isFinite(values[i])) continue;
     const row = region.row + Math.floor(i / region.columns);
-    throw badValue(values[i], row, region.column + (i % region.columns), labels);
+    throw badValue(values[i], row, region.column + (i % region.columns), labels, MENDING);
   }
 }

@@ -1,6 +1,6 @@
 // Batching a dataset of records gives one record of tensors.
 import type * as tf from '@tensorflow/tfjs-core';
-import { missingColumn } from '../data/forms.js';
+import { missingColumn } from '../data/common-forms.js';
 import { isPlainObject, isRecord, isTensor, type Labels } from '../data/table.js';
 import { describe, PCAError } from '../errors.js';
 import { requireLiveDevice } from './device.js';

@@ -90,7 +90,11 @@ export function truncated<P extends Parameters>(parameters: P, count: number): P
 
 /** Each component's standard deviation, with 0 for a null one. */
 export function deviationsOf({ variances, nullComponents }: Projection): Float64Array {
-  const deviations = known(variances, 'explainedVariance').map(Math.sqrt);
+  return rootsUnlessNull(known(variances, 'explainedVariance'), nullComponents);
+}
+
+export function rootsUnlessNull(variances: Float64Array, nullComponents: readonly number[]): Float64Array {
+  const deviations = variances.map(Math.sqrt);
   for (const i of nullComponents) deviations[i] = 0;
   return deviations;
 }

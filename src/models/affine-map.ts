@@ -1,14 +1,13 @@
-import type { Coordinates } from '../affine/coordinates.js';
-import { coordinateStage } from '../affine/model-stages.js';
+import { type Coordinates, coordinateStage } from '../affine/coordinates.js';
 import type { Direction, Stage } from '../affine/stage.js';
 import type { Features } from '../data/features.js';
 import * as rule from '../data/options.js';
 import type { PlainMatrix, Vector } from '../data/types.js';
 import { toRows } from '../dense/matrix.js';
+import { readBasis, requireOrthonormal } from '../saving/basis.js';
 import { Fields } from '../saving/fields.js';
 import type { Description } from '../saving/format.js';
 import { type BytesInput, fieldsOfBytes } from '../saving/from-bytes.js';
-import { readBasis } from '../saving/shared-fields.js';
 import { describeAffineMap, loadAffineMap, nonZero } from '../saving/transform-fields.js';
 import { type FrozenRows, Transform } from './transform.js';
 
@@ -52,6 +51,7 @@ export class AffineMap extends Transform {
     const fields = Fields.parse(json);
     fields.type('AffineMap');
     const { basis, ...rest } = loadAffineMap(fields);
+    if (basis) requireOrthonormal(fields, 'basis', basis);
     return new AffineMap({
       ...rest,
       basis: basis && { data: basis.data, shape: [basis.rows, basis.columns] },

@@ -3,8 +3,8 @@ import type { PlainMatrix, Vector } from '../data/types.js';
 import { sum } from '../dense/vector.js';
 import { HOST_INFO } from '../engine/profile.js';
 import type { Parameters } from '../fit/parameters.js';
+import { readBasis } from '../saving/basis.js';
 import { Fields } from '../saving/fields.js';
-import { readBasis } from '../saving/shared-fields.js';
 
 /** A model that was fitted elsewhere. What is left out cannot be read from the model, and is an error to ask for. */
 export interface ComponentsInput {

@@ -9,6 +9,7 @@ import type { FitInfo } from '../fit/finish.js';
 import { fitComponents } from '../fit/input.js';
 import { FIT_RULES, type FitOptions, PCA_RULES, type PCAOptions } from '../fit/options.js';
 import { columnSpreads } from '../fit/parameters.js';
+import { requireOrthonormal } from '../saving/basis.js';
 import { Fields } from '../saving/fields.js';
 import type { Description } from '../saving/format.js';
 import { type BytesInput, fieldsOfBytes } from '../saving/from-bytes.js';
@@ -88,8 +89,10 @@ export class Whitener extends Transform {
   static fromJSON(json: unknown): Whitener {
     const fields = Fields.parse(json);
     fields.type('Whitener');
+    const whitening = loadWhitener(fields);
+    requireOrthonormal(fields, 'components', whitening.components);
     return new Whitener({
-      ...loadWhitener(fields),
+      ...whitening,
       nSamples: fields.value('nSamples', rule.positive),
       info: readInfo(fields),
     });

@@ -2,7 +2,7 @@
  * A 32-bit multiplicative hash of a text's code units, and then of the little-endian words of some byte ranges. Each step can
  * be undone, so damage to any one word changes it. CRC-32 in JavaScript would take longer than the rest of loading.
  */
-export function checksum(text: string, ranges: readonly DataView[]): string {
+export function checksum(text: string, ranges: Iterable<DataView>): string {
   let hash = 0;
   for (let i = 0; i < text.length; i++) hash = mix(hash, text.charCodeAt(i));
   for (const range of ranges)

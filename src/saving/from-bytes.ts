@@ -1,6 +1,5 @@
 // Reads the safetensors that to-bytes.ts writes. Every size and the checksum are tested before a tensor is copied.
-import { sizeOf } from '../data/features.js';
-import { isRecord } from '../data/table.js';
+import { isShape, sizeOf } from '../data/features.js';
 import { describe, PCAError } from '../errors.js';
 import { checksum } from './checksum.js';
 import { Fields } from './fields.js';
@@ -15,6 +14,13 @@ interface Entry {
   readonly data_offsets: [number, number];
 }
 
+type Header = Record<string, Entry> & { __metadata__?: Record<string, string> };
+
+const STORAGES: Record<string, Float32ArrayConstructor | Float64ArrayConstructor> = {
+  F32: Float32Array,
+  F64: Float64Array,
+};
+
 export function isBytes(value: unknown): value is BytesInput {
   return typeof (value as Partial<BytesInput> | null | undefined)?.byteLength === 'number';
 }
@@ -22,76 +28,64 @@ export function isBytes(value: unknown): value is BytesInput {
 export function fieldsOfBytes(input: BytesInput): Fields {
   if (!isBytes(input))
     throw new PCAError('INVALID_MODEL', `Expected a Uint8Array, but got ${describe(input)}.`);
-  const bytes = ArrayBuffer.isView(input)
-    ? new Uint8Array(input.buffer, input.byteOffset, input.byteLength)
-    : new Uint8Array(input);
+  const { buffer = input as ArrayBuffer, byteOffset = 0, byteLength } = input as Partial<ArrayBufferView>;
+  const bytes = new Uint8Array(buffer, byteOffset, byteLength);
   try {
     return Fields.parse(decode(bytes));
   } catch (cause) {
     // A page of HTML, or a model in JSON, shows itself in its first bytes.
-    const problem =
-      bytes[8] === 0x7b && !bytes[7]
-        ? (cause as Error).message
-        : `They begin ${describe(textOf(bytes, 0, 24))}.`;
-    throw new PCAError('INVALID_MODEL', `The bytes are damaged, cut short or not from toBytes. ${problem}`, {
-      cause,
-    });
+    const problem = bytes[7] ? `They begin ${describe(textOf(bytes, 0, 24))}.` : (cause as Error).message;
+    throw new PCAError('INVALID_MODEL', `The bytes are damaged, cut short or not from toBytes. ${problem}`);
   }
 }
 
 function decode(bytes: Uint8Array): unknown {
   const { buffer, byteOffset, length } = bytes;
   const start = bytes.subarray(0, 8).reduce((sum, byte, i) => sum + byte * 256 ** i, 8);
-  check(
-    start <= length && /}\s*$/.test(textOf(bytes, Math.max(0, start - 32), start)),
-    'The header is not whole.',
-  );
+  check(start <= length && /} *$/.test(textOf(bytes, start - 32, start)), 'header');
   // This decodes UTF-8 where there is no TextDecoder, as under Jest's jsdom and React Native.
-  const { __metadata__: metadata, ...entries } = JSON.parse(
-    decodeURIComponent(escape(textOf(bytes, 8, start))),
-  ) as Record<string, Entry> & { __metadata__?: Record<string, string> };
+  const header = decodeURIComponent(escape(textOf(bytes, 8, start)));
+  const { __metadata__: metadata, ...entries } = JSON.parse(header) as Header;
   const text = metadata?.[FORMAT];
-  check(text, `The metadata lacks ${FORMAT}.`);
+  check(text, 'metadata');
 
   let end = start;
-  const names = Object.keys(entries).sort();
-  const ranges = names.map((name) => {
+  const ranges = new Map<string, DataView>();
+  for (const name of Object.keys(entries).sort()) {
     const {
       dtype,
       shape,
       data_offsets: [from, to],
     } = entries[name];
-    const size = sizeOf(shape) * (dtype === 'F32' ? 4 : dtype === 'F64' ? 8 : NaN);
-    check(
-      from >= 0 && to - from === size && start + to <= length,
-      `The tensor ${describe(name)} does not fit.`,
-    );
+    const size = sizeOf(shape) * STORAGES[dtype]?.BYTES_PER_ELEMENT;
+    check(isShape(shape) && from >= 0 && to - from === size && start + to <= length, `tensor ${name}`);
     end += size;
-    return new DataView(buffer, byteOffset + start + from, size);
-  });
-  check(end === length, `There are ${length} bytes, not ${end}.`);
-  check(
-    metadata.checksum === undefined || metadata.checksum === checksum(text, ranges),
-    'The checksum differs.',
-  );
+    ranges.set(name, new DataView(buffer, byteOffset + start + from, size));
+  }
+  check(end === length, 'length');
+  check(!metadata.checksum || metadata.checksum === checksum(text, ranges.values()), 'checksum');
 
-  const unused = new Map(names.map((name, i) => [name, ranges[i]]));
-  return JSON.parse(text, (_, value: unknown) => {
-    if (!isRecord(value) || !value.tensor) return value;
-    const name = value.tensor as string;
-    const range = unused.get(name);
-    check(unused.delete(name), `The tensor ${describe(name)} is missing.`);
-    const { dtype, shape } = entries[name];
-    // A copy is aligned, wherever the bytes lie.
-    const data = new (dtype === 'F32' ? Float32Array : Float64Array)(
+  return JSON.parse(text, (_, value: { tensor?: string } | null) => {
+    const name = value?.tensor;
+    if (!name) return value;
+    const range = ranges.get(name);
+    // Each is copied once at most, so that memory stays in proportion to the file.
+    check(ranges.delete(name), `tensor ${name}`);
+    const {
+      dtype,
+      shape: [rows, columns],
+    } = entries[name];
+    const data = new STORAGES[dtype](
       buffer.slice(range!.byteOffset, range!.byteOffset + range!.byteLength) as ArrayBuffer,
     );
-    return shape.length === 1 ? data : { data, shape };
+    return columns
+      ? Array.from({ length: rows }, (_, i) => data.subarray(i * columns, (i + 1) * columns))
+      : data;
   });
 }
 
-function check(holds: unknown, problem: string): asserts holds {
-  if (!holds) throw new Error(problem);
+function check(holds: unknown, part: string): asserts holds {
+  if (!holds) throw new Error(`Found a bad ${part}.`);
 }
 
 /** One character for each byte. */

@@ -1,9 +1,10 @@
 import * as rule from '../data/options.js';
 import { toArray } from '../dense/vector.js';
 import type { Parameters, Projection } from '../fit/parameters.js';
+import { requireOrthonormal } from './basis.js';
 import type { Fields } from './fields.js';
 import { type Description, description } from './format.js';
-import { readBasis, readInfo, readScale, readWidth, wholeNumber } from './shared-fields.js';
+import { readInfo, readScale, readWidth, wholeNumber } from './shared-fields.js';
 
 export function describePca(model: Parameters): Description {
   const { components } = model;
@@ -38,7 +39,7 @@ export function loadProjection(fields: Fields): Projection {
   const nullCount = fields.value<number>('nNullComponents', wholeNumber(0, k));
   return {
     mean: fields.vector('mean', d),
-    components: readBasis(fields, 'components', k, d),
+    components: fields.matrix('components', k, d),
     scale: readScale(fields, d),
     variances:
       whiten || fields.has('explainedVariance')
@@ -52,7 +53,7 @@ export function loadProjection(fields: Fields): Projection {
 
 export function loadPca(fields: Fields): Parameters {
   const projection = loadProjection(fields);
-  const { rows: k, columns: d } = projection.components;
+  const { rows: k, columns: d } = requireOrthonormal(fields, 'components', projection.components);
   const standardize = fields.value<boolean>('standardize', rule.boolean);
   const ddof = fields.value<number>('ddof', rule.nonNegative);
   const info = readInfo(fields);

@@ -1,40 +1,26 @@
 // Fields that several kinds of model have.
 import * as rule from '../data/options.js';
-import type { Matrix } from '../dense/matrix.js';
-import { orthogonalityDefects } from '../dense/orthogonality.js';
+import { isRecord } from '../data/table.js';
 import type { FitInfo } from '../fit/finish.js';
-import type { Fields } from './fields.js';
-
-/** Loose enough for axes that were printed with five digits. */
-const ORTHONORMALITY = 1e-4;
+import { Fields } from './fields.js';
 
 export function readWidth(fields: Fields): number {
   return fields.value('nFeatures', rule.positiveInteger);
 }
 
-/** A matrix with orthonormal rows. */
-export function readBasis(fields: Fields, name: string, rows?: number, columns?: number): Matrix {
-  const basis = fields.matrix(name, rows, columns);
-  const tolerance = ORTHONORMALITY * Math.max(1, Math.sqrt(basis.rows) / 4);
-  const bad = orthogonalityDefects(basis).findIndex((defect) => !(Math.abs(defect) <= tolerance));
-  if (bad < 0) return basis;
-  throw fields.error(
-    `The rows of ${name} must have length 1 and be orthogonal, but row ${bad} is not. Give one axis in each row.`,
-  );
-}
-
 /** No scale is saved as `false`, so that a field that went missing is not taken for it. */
 export function readScale(fields: Fields, size: number): Float64Array | undefined {
-  const isFalse = { expected: 'false', accepts: (value: unknown) => value === false };
-  return fields.value('scale', rule.either(rule.vector, isFalse))
-    ? fields.vector('scale', size, rule.positive)
-    : undefined;
+  return fields.source.scale === false ? undefined : fields.vector('scale', size, rule.positive);
 }
 
 export const text: rule.Rule = { expected: 'a string', accepts: (value) => typeof value === 'string' };
 
+function infoOf(fields: Fields): Fields {
+  return new Fields(fields.value('info', { expected: 'an object', accepts: isRecord }));
+}
+
 export function readEngineInfo(fields: Fields): Pick<FitInfo, 'backend' | 'precision'> {
-  const info = fields.nested('info');
+  const info = infoOf(fields);
   return {
     backend: info.value('backend', text),
     precision: info.value('precision', rule.oneOf('float32', 'float64')),
@@ -42,7 +28,7 @@ export function readEngineInfo(fields: Fields): Pick<FitInfo, 'backend' | 'preci
 }
 
 export function readInfo(fields: Fields): FitInfo {
-  const info = fields.nested('info');
+  const info = infoOf(fields);
   return {
     ...readEngineInfo(fields),
     solver: info.value('solver', rule.oneOf('eig', 'svd', 'qr', 'none')),

@@ -4,9 +4,9 @@ import type { Motion, Whitening } from '../affine/model-stages.js';
 import type { Features } from '../data/features.js';
 import * as rule from '../data/options.js';
 import type { ColumnStatistics } from '../fit/columns.js';
-import { Fields } from './fields.js';
+import type { Fields } from './fields.js';
 import { type Description, description } from './format.js';
-import { readBasis, readScale, readWidth, wholeNumber } from './shared-fields.js';
+import { readScale, readWidth, wholeNumber } from './shared-fields.js';
 
 export function describeStandardizer({
   mean,
@@ -63,7 +63,7 @@ export function loadWhitener(fields: Fields): Omit<Whitening, 'nSamples' | 'info
     epsilon: fields.value('epsilon', rule.nonNegative),
     mean: fields.vector('mean', d),
     scale: readScale(fields, d),
-    components: readBasis(fields, 'components', rank, d),
+    components: fields.matrix('components', rank, d),
     variances: fields.vector('explainedVariance', rank, rule.positive),
     ...fields.features(d),
   };
@@ -96,7 +96,7 @@ export function loadAffineMap(fields: Fields): Coordinates & Features {
   return {
     shift: fields.vector('shift', d),
     scale: fields.vector('scale', d, nonZero),
-    basis: fields.value('hasBasis', rule.boolean) ? readBasis(fields, 'basis', k, d) : undefined,
+    basis: fields.value('hasBasis', rule.boolean) ? fields.matrix('basis', k, d) : undefined,
     ...fields.features(d),
   };
 }
@@ -127,7 +127,7 @@ export function loadAlignment(fields: Fields): Omit<Motion, 'spread' | 'rmsd'> {
   return {
     movingCenter: fields.vector('movingCenter', d),
     targetCenter: fields.vector('targetCenter', d),
-    rotation: readBasis(fields, 'rotation', d, d),
+    rotation: fields.matrix('rotation', d, d),
     scale: fields.value('scale', rule.nonNegative),
     featureNames: fields.features(d).featureNames,
   };
@@ -141,15 +141,11 @@ export function describeChain(steps: Description[]): Description {
 /** A chain's steps, each of which takes as many values as the one before it gives. */
 export function loadSteps<Step extends { nFeatures: number; nOutputs: number }>(
   fields: Fields,
-  load: (step: Fields) => Step,
+  load: (saved: unknown, index: number) => Step,
 ): Step[] {
-  const steps = Array.from(fields.list('steps'), (step, i) =>
-    fields.within(`steps[${i}]`, () => load(Fields.parse(step))),
-  );
-  if (
-    steps.length !== fields.value('nSteps', rule.positiveInteger) ||
-    steps.some((step, i) => i > 0 && step.nFeatures !== steps[i - 1].nOutputs)
-  )
-    throw fields.error('steps must hold nSteps transforms that fit together.');
+  const count = fields.value<number>('nSteps', rule.positiveInteger);
+  const steps = fields.rows('steps', count).map(load);
+  if (steps.some((step, i) => i > 0 && step.nFeatures !== steps[i - 1].nOutputs))
+    throw fields.error('The steps do not fit together.');
   return steps;
 }
