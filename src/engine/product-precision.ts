@@ -1,7 +1,7 @@
 // A backend may store float32 and still multiply with fewer digits. tfjs-node-gpu does so on recent NVIDIA cards,
 // where TensorFlow rounds the operands to 10 bits (TF32). Nothing in tfjs says so, so each backend is measured once.
 import * as tf from '@tensorflow/tfjs-core';
-import { asBackendFailure, readTensor, valuesOf, watchDevice } from './device.js';
+import { asBackendFailure, readTensor, valuesOf } from './device.js';
 
 /** Large enough that a library gives the product to the kernel that it uses for real work. */
 const SIDE = 128;
@@ -28,7 +28,8 @@ export async function multipliesInFloat32(): Promise<boolean> {
   if (!measured.has(backend)) {
     let product: tf.Tensor | undefined;
     try {
-      measured.set(backend, isUnchanged(await watchDevice(() => readTensor((product = tf.tidy(probe))))));
+      product = tf.tidy(probe);
+      measured.set(backend, isUnchanged(await readTensor(product)));
     } catch (error) {
       throw asBackendFailure(error);
     } finally {
