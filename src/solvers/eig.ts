@@ -3,7 +3,6 @@ import { EIGEN_ERROR, type Eigenpairs, gramError, gramErrors } from '../accuracy
 import { diagonalOf, type Matrix, rowRange } from '../dense/matrix.js';
 import { multiply } from '../dense/multiply.js';
 import type { Engine } from '../engine/engine.js';
-import { MAX_DENSE_SIDE, requireAtMost } from '../limits.js';
 import type { CenteredSource, Source } from '../sources/source.js';
 import { gradedEigen } from './graded-eigen.js';
 import { gramEigen, rotated } from './gram-eigen.js';
@@ -14,12 +13,6 @@ const NARROW_RANGE = 1e-8;
 /** All the eigenvalues of G, and `count` vectors. */
 export async function solveByEig(source: Source, count: number): Promise<Eigenpairs> {
   const { engine, size } = source;
-  requireAtMost(
-    size,
-    MAX_DENSE_SIDE,
-    "The data's shorter side",
-    "Ask for fewer components, with solver: 'qr'.",
-  );
   const gram = await engine.download(await source.gram());
   engine.task.begin('solve', 0.6);
   const first = await gramEigen(engine, gram, count);
