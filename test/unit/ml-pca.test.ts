@@ -1,6 +1,6 @@
 import { PCA as MlPca } from 'ml-pca';
 import { fromJSON, PCA } from 'tfjs-pca';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { covarianceOf, largestEntry } from '../support/algebra.js';
 import { digits, iris, wine } from '../support/datasets.js';
 import { expectClose, expectFailure } from '../support/expectations.js';
@@ -57,6 +57,65 @@ test('a NIPALS model predicts, but has no variances', async () => {
   const theirs = new MlPca(wine.rows, { method: 'NIPALS', nCompNIPALS: 3, scale: true });
   const ours = PCA.fromJSON(JSON.stringify(theirs));
   expectClose(ours.transform(wine.rows), theirs.predict(wine.rows).to2DArray(), 1e-12);
+  await expectFailure(() => ours.explainedVariance, 'INVALID_MODEL', 'explainedVariance');
+});
+
+describe.each([0, -1e4, 1e9, 1.7e12])('with a mean of %d', (mean) => {
+  const UNITS = { equal: () => 1, mixed: (j: number) => 10 ** (j % 4), large: () => 1e8 };
+  const cases = [
+    [2, 3],
+    [3, 50],
+    [6, 20],
+    [19, 20],
+    [20, 20],
+    [12, 90],
+    [30, 7],
+  ].flatMap(([n, d], seed) =>
+    Object.values(UNITS).flatMap((unit) => {
+      const rows = randomRows(n, d, seed).map((row) => row.map((value, j) => mean + unit(j) * value));
+      return [
+        { rows, options: {} },
+        { rows, options: { scale: true } },
+        { rows: rows.map((row) => [7, ...row]), options: excluding },
+      ].map((each) => ({ ...each, n, d }));
+    }),
+  );
+
+  test.each(['SVD', 'covarianceMatrix'] as const)('every model by %s gives its variances', (method) => {
+    for (const { rows, options } of cases) {
+      for (const data of [rows, [...rows, rows[0]]]) {
+        const theirs = new MlPca(data, { ...options, method });
+        const wanted = theirs.getEigenvalues().map((value) => Math.max(0, value));
+        expect(PCA.fromJSON(JSON.stringify(theirs)).explainedVariance).toEqual(wanted);
+      }
+    }
+  });
+
+  test('no model by NIPALS passes its sums of squares for variances', async () => {
+    for (const { rows, options, n, d } of cases) {
+      for (const nCompNIPALS of [1, 3].filter((count) => count < Math.min(n, d))) {
+        const ours = PCA.fromJSON(
+          JSON.stringify(new MlPca(rows, { ...options, method: 'NIPALS', nCompNIPALS })),
+        );
+        await expectFailure(() => ours.explainedVariance, 'INVALID_MODEL', 'explainedVariance');
+      }
+    }
+  });
+});
+
+test('the last axis of wide data is null, however large the mean', () => {
+  const rows = randomRows(6, 20).map((row) => row.map((value) => 1e9 + value));
+  const ours = PCA.fromJSON(new MlPca(rows).toJSON());
+  // n rows in general position are all equally far from their mean, at (n − 1)² / n.
+  expectClose(ours.hotellingT2(rows), Array(6).fill(25 / 6), 1e-5);
+});
+
+test('NIPALS is recognized beside a column of timestamps', async () => {
+  const rows = randomRows(30, 5).map(([time, ...rest]) => [
+    ...rest.map((x) => 1e-4 * x),
+    1.7e12 + 1e5 * time,
+  ]);
+  const ours = PCA.fromJSON(new MlPca(rows, { method: 'NIPALS' }).toJSON());
   await expectFailure(() => ours.explainedVariance, 'INVALID_MODEL', 'explainedVariance');
 });
 
