@@ -1,4 +1,5 @@
 import * as tf from '@tensorflow/tfjs-core';
+import { disposeTensor } from '../engine/device.js';
 import {
   applyStageTensors,
   fastStageTensors,
@@ -40,7 +41,7 @@ export class TensorMap {
   }
 
   dispose(): void {
-    tf.dispose(this.cache?.stages.flatMap(tensorsIn));
+    this.cache?.stages.flatMap(tensorsIn).forEach(disposeTensor);
     this.cache = undefined;
   }
 

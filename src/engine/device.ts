@@ -5,8 +5,13 @@ import { requireAtMost } from '../limits.js';
 import { download } from './download.js';
 import { float32Profile, type Profile } from './profile.js';
 
-/** The public fields through which the GPU backends expose their devices. */
+/** The fields through which backends expose their devices and heaps. */
 interface GpuBackend {
+  /** Set when a GPU backend is removed. */
+  disposed?: boolean;
+  /** Null once the backend is removed. */
+  wasm?: object | null;
+  dataIdMap?: tf.DataStorage<{ refCount: number }>;
   texData?: { get(dataId: object): { values?: Int32Array } | undefined };
   tensorMap?: { get(dataId: object): { values?: unknown } | undefined };
   gpgpu?: { gl: WebGLRenderingContext; vertexBuffer: WebGLBuffer };
@@ -99,6 +104,16 @@ function holderOf({ dataId }: tf.Tensor): tf.KernelBackend | undefined {
   return tf.engine().state.tensorInfo.get(dataId)?.backend;
 }
 
+/** Like `tensor.dispose()`, which throws if the tensor's wasm backend has been removed, as it is in a restart. */
+export function disposeTensor(tensor: tf.Tensor): void {
+  if (tensor.isDisposed) return;
+  const holder = holderOf(tensor) as GpuBackend | undefined;
+  // The heap is gone. Once the backend has forgotten the data, tfjs only corrects its counts.
+  if (holder?.wasm === null && holder.dataIdMap?.get(tensor.dataId).refCount === 1)
+    holder.dataIdMap.delete(tensor.dataId);
+  tensor.dispose();
+}
+
 export function backendChanged(): PCAError {
   return new PCAError(
     'BACKEND_FAILURE',
@@ -133,6 +148,7 @@ const ruins = new WeakMap<GpuBackend, string | undefined>();
 /** A loss is for good: a browser may restore a WebGL context, but none of what tfjs had put in it. */
 function ruinOf(backend: GpuBackend): string | undefined {
   const { gpgpu, device } = backend;
+  if (backend.disposed || backend.wasm === null) return 'it was removed';
   if (!ruins.has(backend)) {
     // Asked only once, because it waits for the GPU.
     ruins.set(backend, gpgpu?.gl.isBuffer(gpgpu.vertexBuffer) === false ? LOST_CONTEXT : undefined);

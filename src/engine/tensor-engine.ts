@@ -4,7 +4,7 @@ import { float32Storage, type Region, type Table, wholeOf } from '../data/table.
 import { type Matrix, rowVector } from '../dense/matrix.js';
 import { PCAError } from '../errors.js';
 import type { Task } from '../task.js';
-import { asBackendFailure, backendChanged, readTensor, requireTensorRoom } from './device.js';
+import { asBackendFailure, backendChanged, disposeTensor, readTensor, requireTensorRoom } from './device.js';
 import type { Engine, Operand, Side, Transposes } from './engine.js';
 import { isGpu, panelWidth, type Profile, SUM_LENGTH } from './profile.js';
 import * as ops from './tensor-ops.js';
@@ -217,7 +217,7 @@ export class TensorEngine implements Engine {
       return result;
     } finally {
       this.scopes.pop();
-      for (const { tensor } of inner) tensor.dispose();
+      for (const { tensor } of inner) disposeTensor(tensor);
     }
   }
 
@@ -230,7 +230,7 @@ export class TensorEngine implements Engine {
   release(...operands: TensorOperand[]): void {
     for (const operand of operands) {
       for (const scope of this.scopes) scope.delete(operand);
-      operand.tensor.dispose();
+      disposeTensor(operand.tensor);
     }
   }
 
