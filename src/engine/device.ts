@@ -13,7 +13,10 @@ interface GpuBackend {
   wasm?: object | null;
   dataIdMap?: tf.DataStorage<{ refCount: number }>;
   texData?: { get(dataId: object): { values?: Int32Array } | undefined };
-  tensorMap?: { get(dataId: object): { values?: unknown } | undefined };
+  tensorMap?: {
+    get(dataId: object): { values?: unknown; external?: boolean; resource?: object } | undefined;
+  };
+  getBufferData?: (buffer: object) => Promise<ArrayBuffer>;
   gpgpu?: { gl: WebGLRenderingContext; vertexBuffer: WebGLBuffer };
   device?: EventTarget & {
     limits: { maxStorageBufferBindingSize: number; maxBufferSize: number };
@@ -221,7 +224,7 @@ export function readTensor(tensor: tf.Tensor): Promise<Float32Array | Int32Array
       if (backend.gpgpu) poll = setInterval(() => ruinOf(backend) && reject(), 50);
     });
     try {
-      const values = await Promise.race([download(tensor, holderOf(tensor)), loss]);
+      const values = await Promise.race([readSharedBuffer(tensor) ?? download(tensor, holderOf(tensor)), loss]);
       // WebGPU reads the whole of the buffer that a tensor was made from.
       return values.subarray(0, tensor.size);
     } catch (error) {
@@ -231,6 +234,18 @@ export function readTensor(tensor: tf.Tensor): Promise<Float32Array | Int32Array
       await collectErrors(backend);
     }
   });
+}
+
+/**
+ * Reads a `zeroCopy` WebGPU tensor, and gives nothing for any other. Its owner may rewrite the buffer, but tfjs answers
+ * every read with what the first one found. So this neither uses nor fills tfjs's cache.
+ */
+function readSharedBuffer(tensor: tf.Tensor): Promise<Float32Array | Int32Array> | undefined {
+  const holder = holderOf(tensor) as GpuBackend | undefined;
+  const { external, resource } = holder?.tensorMap?.get(tensor.dataId) ?? {};
+  if (!external || !resource) return undefined;
+  const Values = tensor.dtype === 'int32' ? Int32Array : Float32Array;
+  return holder?.getBufferData?.(resource).then((bytes) => new Values(bytes));
 }
 
 async function collectErrors(backend: GpuBackend): Promise<void> {
