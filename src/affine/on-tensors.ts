@@ -4,8 +4,11 @@ import { type Matrix, rowOf, rowVector } from '../dense/matrix.js';
 import { largestMagnitude } from '../dense/vector.js';
 import {
   asBackendFailure,
+  hasHeap,
+  hasHeapRoom,
   requireFactorRoom,
   requireFloat32,
+  requireHeapRoom,
   requireLiveDevice,
   requireTensorRoom,
 } from '../engine/device.js';
@@ -14,6 +17,7 @@ import {
   matMul,
   matMulWithBias,
   mostRowsPerProduct,
+  slice,
   type SplitShift,
   splitShift,
   subtractShift,
@@ -26,6 +30,7 @@ import {
   type SplitFactor,
   splitFactor,
   splitProduct,
+  splitScratch,
   tensorsOfSplit,
 } from './split-product.js';
 import { isCheaperAsOne, type Stage } from './stage.js';
@@ -44,6 +49,15 @@ export interface StageTensors {
 
 /** How much larger than its spread a row may be when it is multiplied before it is centred. */
 const LARGEST_FOLDED_SHIFT = 4;
+
+/** Blocks cost a copy of the rows, so they are used only where the steps would fill more than half of the wasm heap. */
+const WHOLE_SCRATCH = 2 ** 29;
+
+/** The numbers made from one block of rows on wasm: 64 MiB, a small part of the heap and yet an efficient product. */
+const BLOCK_SCRATCH = 2 ** 24;
+
+/** Counted from `splitIntegers`: the tensors that it takes to centre integers exactly. */
+const INTEGER_COPIES = 12;
 
 /** Whether multiplying first and subtracting a bias afterwards magnifies no output's rounding beyond `limit`. */
 export function canFoldShift(stage: Stage, limit: number): boolean {
@@ -153,6 +167,19 @@ export function applyStageTensors(x: tf.Tensor2D, stage: StageTensors): tf.Tenso
   return rest ? tf.add(stretched, rest) : stretched;
 }
 
+/** How many numbers {@link applyStageTensors} makes for each row that goes through these stages. */
+export function scratchPerRow(x: tf.Tensor, stages: readonly StageTensors[]): number {
+  let width = x.shape[x.rank - 1];
+  const integerCopies = stages[0].split || stages[0].shift?.isLarge ? INTEGER_COPIES : 1;
+  let total = x.dtype === 'int32' ? integerCopies * width : 0;
+  for (const { shift, split, factors, diagonal } of stages) {
+    if (split) total += tf.engine().isTapeOn() ? width : splitScratch(split);
+    else total += width * ((shift?.parts.length ?? 0) + (diagonal ? 2 : 0));
+    for (const { shape } of split ? [split.slices[0], ...factors] : factors) total += width = shape[1];
+  }
+  return total;
+}
+
 /** x·weights + bias. tfjs's own gradient sets a transpose flag, which is slow on wasm and wrong on WebGPU. */
 function linear(x: tf.Tensor2D, weights: tf.Tensor2D, bias?: tf.Tensor1D): tf.Tensor2D {
   if (!tf.engine().isTapeOn()) {
@@ -179,7 +206,10 @@ function splitLinear(x: tf.Tensor2D, split: SplitFactor): tf.Tensor2D {
     (save as tf.GradSaveFunc)([split.remainders[0], split.balance]);
     const gradFunc = (dy: tf.Tensor2D, [weights, balance]: tf.Tensor[]) =>
       tf.mul(linear(dy, tf.transpose(weights as tf.Tensor2D)), balance);
-    return { value: splitProduct(x, split), gradFunc };
+    // The tape does not see these steps, so they may go in blocks.
+    const scratch = scratchPerRow(x, [{ split, factors: [] }]);
+    const value = mapLastAxis(x, split.slices[0].shape[1], (rows) => splitProduct(rows, split), scratch);
+    return { value: value as tf.Tensor2D, gradFunc };
   })(x);
 }
 
@@ -194,11 +224,15 @@ export function onDevice(x: tf.Tensor, compute: () => tf.Tensor): tf.Tensor {
   }
 }
 
-/** Applies a function of matrices to the last axis of a tensor of any rank. */
+/**
+ * Applies a function of matrices to the last axis of a tensor of any rank. `scratch` is how many numbers the function
+ * makes for each row. The default allows for a shift in two parts, a product and an offset.
+ */
 export function mapLastAxis(
   x: tf.Tensor,
   outputs: number,
   map: (rows: tf.Tensor2D) => tf.Tensor2D,
+  scratch = (4 + (x.dtype === 'int32' ? INTEGER_COPIES : 0)) * Math.max(x.shape[x.rank - 1], outputs),
 ): tf.Tensor {
   const inputs = x.shape[x.rank - 1];
   const count = x.size / inputs;
@@ -206,13 +240,27 @@ export function mapLastAxis(
   if (count === 0) return tf.zeros(shape);
   requireTensorRoom(count, Math.max(inputs, outputs));
   const rows = x.rank === 2 ? (x as tf.Tensor2D) : tf.reshape<tf.Rank.R2>(x, [count, inputs]);
-  const step = Math.min(count, mostRowsPerProduct());
+  const step = rowsPerBlock(count, inputs, outputs, scratch);
   const parts = [];
   for (let row = 0; row < count; row += step) {
-    parts.push(
-      count <= step ? map(rows) : tf.tidy(() => map(tf.slice(rows, row, Math.min(step, count - row)))),
-    );
+    const block = { row, column: 0, rows: Math.min(step, count - row), columns: inputs };
+    parts.push(count <= step ? map(rows) : tf.tidy(() => map(slice(rows, block))));
   }
   const y = parts.length === 1 ? parts[0] : tf.concat(parts);
   return x.rank === 2 ? y : tf.reshape(y, shape);
+}
+
+/** How many of `count` rows to map at a time. It throws if the wasm heap would overflow whatever the blocks. */
+function rowsPerBlock(count: number, inputs: number, outputs: number, scratch: number): number {
+  if (!hasHeap()) return mostRowsPerProduct();
+  if (tf.engine().isTapeOn()) {
+    // Blocks would save nothing: the tape keeps a copy of each step's input, and the backward pass adds its gradient.
+    requireHeapRoom(2 * count * (inputs + scratch), 'the gradient');
+    return count;
+  }
+  if (count * scratch <= WHOLE_SCRATCH && hasHeapRoom(count * scratch)) return count;
+  const step = Math.min(count, Math.ceil(BLOCK_SCRATCH / (inputs + scratch)));
+  // The result is held twice while its parts are joined.
+  requireHeapRoom(step * (inputs + scratch) + 2 * count * outputs, 'the transform');
+  return step;
 }

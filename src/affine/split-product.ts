@@ -86,7 +86,6 @@ export function withScalingMerged(stages: readonly Stage[]): Stage[] {
 }
 
 export function splitFactor({ inputs, shift, spread, factors: [weights] }: Stage): SplitFactor {
-  requireFactorRoom(weights.rows, weights.columns);
   const balance = vectorOf(inputs, (i) => powerAbove(rowOf(weights, i)));
   // A sum of products of two slices must fit in float32, with a bit to spare.
   const room = Math.floor((FLOAT32_BITS - 1 - Math.log2(inputs)) / 2);
@@ -95,6 +94,7 @@ export function splitFactor({ inputs, shift, spread, factors: [weights] }: Stage
   const largestTerm = largestMagnitude(balance.map((power, i) => power * spread!()[i]));
   const largestSum = inputs * largestTerm * largestMagnitude(roundingGrowth(weights));
   const count = Math.ceil(Math.min(FLOAT32_BITS, Math.log2(largestSum / LARGEST_PLAIN_SUM)) / bits);
+  requireFactorRoom(weights.rows, weights.columns, 2 * count + 1);
 
   let rest = scaled(weights, reciprocals(balance));
   const columns = transpose(rest);
@@ -128,6 +128,12 @@ function roundTo(value: number, step: number): number {
 
 export function tensorsOfSplit({ shift, balance, slices, remainders }: SplitFactor): tf.Tensor[] {
   return [...shift.parts, balance, ...slices, ...remainders];
+}
+
+/** The most numbers for each row that {@link splitProduct} holds at once: the slices, the two-sum's steps, and a sum. */
+export function splitScratch({ slices }: SplitFactor): number {
+  const [inputs, outputs] = slices[0].shape;
+  return (slices.length + 6) * inputs + 3 * outputs;
 }
 
 export function splitProduct(x: tf.Tensor2D, factor: SplitFactor): tf.Tensor2D {

@@ -5,6 +5,7 @@ import {
   fastStageTensors,
   mapLastAxis,
   onDevice,
+  scratchPerRow,
   type StageTensors,
   tensorsIn,
 } from './on-tensors.js';
@@ -28,15 +29,18 @@ export class TensorMap {
 
   apply(x: tf.Tensor): tf.Tensor {
     const { squares } = this;
-    const outputs = squares ? 1 : this.stages[this.stages.length - 1].outputs;
+    const { outputs } = this.stages[this.stages.length - 1];
     return onDevice(x, () => {
       const stages = this.onBackend();
-      const y = mapLastAxis(x, outputs, (rows) => {
+      const map = (rows: tf.Tensor2D): tf.Tensor2D => {
         const mapped = stages.reduce(applyStageTensors, rows);
         if (!squares) return mapped;
         return tf.add(tf.mul(tf.sum(tf.square(mapped), 1, true), squares.gain), squares.constant);
-      });
-      return squares ? tf.reshape(y, x.shape.slice(0, -1)) : y;
+      };
+      const scratch = scratchPerRow(x, stages);
+      if (!squares) return mapLastAxis(x, outputs, map, scratch);
+      // The squares of a row, and three steps to the score.
+      return tf.reshape(mapLastAxis(x, 1, map, scratch + outputs + 3), x.shape.slice(0, -1));
     });
   }
 

@@ -10,7 +10,7 @@ interface GpuBackend {
   /** Set when a GPU backend is removed. */
   disposed?: boolean;
   /** Null once the backend is removed. */
-  wasm?: object | null;
+  wasm?: { _malloc(bytes: number): number; _free(address: number): void } | null;
   dataIdMap?: tf.DataStorage<{ refCount: number }>;
   texData?: { get(dataId: object): { values?: Int32Array } | undefined };
   tensorMap?: {
@@ -28,6 +28,9 @@ interface GpuBackend {
 
 /** WebGPU dispatches at most 65,535 workgroups along an axis, and its transpose covers 16 rows with each. */
 const WEBGPU_MAX_SIDE = 65_535 * 16;
+
+/** The wasm heap ends at 4 GiB, and a product needs room for its operands and a packed copy. */
+const WASM_MAX_SIZE = 2 ** 27;
 
 /** Starts the best registered backend if none is running. Resolves to false if there is none to start. */
 export async function startBackend(): Promise<boolean> {
@@ -77,8 +80,32 @@ function maxTensorSize(): number {
   const { gpgpu, device } = activeBackend();
   if (device) return Math.min(device.limits.maxStorageBufferBindingSize, device.limits.maxBufferSize) / 4;
   if (gpgpu) return tf.env().getNumber('WEBGL_MAX_TEXTURE_SIZE') ** 2;
-  // The wasm heap ends at 4 GiB, and a product needs room for its operands and a packed copy.
-  return tf.getBackend() === 'wasm' ? 2 ** 27 : 2 ** 31 - 1;
+  return tf.getBackend() === 'wasm' ? WASM_MAX_SIZE : 2 ** 31 - 1;
+}
+
+export function hasHeap(): boolean {
+  return !!activeBackend().wasm;
+}
+
+/** Whether the wasm heap can take this many more numbers. tfjs does not check, and then writes over the heap's start. */
+export function hasHeapRoom(size: number): boolean {
+  const { wasm } = activeBackend();
+  if (!wasm || size <= 0) return true;
+  const piece = Math.min(size, WASM_MAX_SIZE);
+  const address = wasm._malloc(Float32Array.BYTES_PER_ELEMENT * piece);
+  const hasRoom = address !== 0 && hasHeapRoom(size - piece);
+  wasm._free(address);
+  return hasRoom;
+}
+
+export function requireHeapRoom(size: number, what: string): void {
+  if (hasHeapRoom(size)) return;
+  const mebibytes = Math.ceil((Float32Array.BYTES_PER_ELEMENT * size) / 2 ** 20);
+  throw new PCAError(
+    'TOO_LARGE',
+    `The wasm heap has no room for the ${mebibytes} MiB of ${what}. ` +
+      'Dispose of other tensors, or pass fewer rows at a time, or plain arrays.',
+  );
 }
 
 export function requireTensorRoom(rows: number, columns: number): void {
@@ -87,8 +114,10 @@ export function requireTensorRoom(rows: number, columns: number): void {
 }
 
 /** A product covers twice as many rows or columns with each workgroup as a transpose does. */
-export function requireFactorRoom(rows: number, columns: number): void {
+export function requireFactorRoom(rows: number, columns: number, copies = 1): void {
   requireTensorRoom(rows, columns);
+  // wasm packs each of them again at its first product.
+  requireHeapRoom(2 * copies * rows * columns, "the model's tensors");
   if (!activeBackend().device) return;
   requireAtMost(
     Math.max(rows, columns),
