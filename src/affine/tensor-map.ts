@@ -9,7 +9,7 @@ import {
   type StageTensors,
   tensorsIn,
 } from './on-tensors.js';
-import { withScalingMerged } from './split-product.js';
+import { withDiagonalMerged, withScalingMerged } from './split-product.js';
 import type { Stage } from './stage.js';
 
 /** Turns each row y into the one number gain·|y|² + constant. */
@@ -55,7 +55,7 @@ export class TensorMap {
     this.dispose();
     let stages: StageTensors[] = [];
     tf.tidy(() => {
-      stages = withScalingMerged(this.stages).map(fastStageTensors);
+      stages = withScalingMerged(this.stages.map(withDiagonalMerged)).map(fastStageTensors);
       stages.flatMap(tensorsIn).forEach(tf.keep);
     });
     this.cache = { backend, stages };

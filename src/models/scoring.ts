@@ -7,17 +7,18 @@ import { gram } from '../dense/multiply.js';
 import { sum } from '../dense/vector.js';
 import { finish } from '../dense/work.js';
 import { PCAError } from '../errors.js';
-import { deviationsOf, noiseVarianceOf, type Parameters } from '../fit/parameters.js';
+import { columnSpreads, deviationsOf, noiseVarianceOf, type Parameters } from '../fit/parameters.js';
 import { MAX_DENSE_SIDE, requireAtMost } from '../limits.js';
 
 /** Scores of unit variance. */
 export function whitenedStage(model: Parameters): Stage {
-  return intoCoordinates({
-    shift: model.mean,
-    scale: model.scale,
-    basis: model.components,
-    units: deviationsOf(model),
-  });
+  const { mean: shift, scale, components: basis } = model;
+  return whitening(model, intoCoordinates({ shift, scale, basis, units: deviationsOf(model) }));
+}
+
+/** Marks a stage as one that whitens, so that tensors get more digits where float32 would lose a small component. */
+function whitening(model: Parameters, stage: Stage): Stage {
+  return { ...stage, spread: columnSpreads(model), whitens: true };
 }
 
 /** What the components leave of the row. */
@@ -28,7 +29,8 @@ export function residualStage(model: Parameters): Stage {
 /** Maps the model's Gaussian to the standard one. */
 export function mahalanobisStage(model: Parameters): Stage {
   if (model.components.rows === model.mean.length) return whitenedStage(model);
-  return stretchingStage(model, reciprocals(deviationsOf(model)), 1 / Math.sqrt(noiseVarianceOf(model)));
+  const outside = 1 / Math.sqrt(noiseVarianceOf(model));
+  return whitening(model, stretchingStage(model, reciprocals(deviationsOf(model)), outside));
 }
 
 /** Whether no score rests on a variance so small that float32's rounding of a row would show in it. */
