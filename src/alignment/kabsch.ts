@@ -86,7 +86,7 @@ export async function kabsch(
 export function kabschSync(moving: PlainMatrix, target: PlainMatrix, options: KabschOptions = {}): Alignment {
   checkOptions(options, RULES);
   if ([moving, target].some((points) => isTensor(points) || tensorColumns(points, readingOf(options)))) {
-    throw new PCAError('INVALID_INPUT', 'kabschSync takes plain arrays. For tensors, use await kabsch(…).');
+    throw new PCAError('INVALID_INPUT', 'kabschSync takes plain arrays. For tensors, use await kabsch(...).');
   }
   const reading = pointReading(options);
   const table = tableOf(moving, reading);

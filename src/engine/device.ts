@@ -253,7 +253,10 @@ export function readTensor(tensor: tf.Tensor): Promise<Float32Array | Int32Array
       if (backend.gpgpu) poll = setInterval(() => ruinOf(backend) && reject(), 50);
     });
     try {
-      const values = await Promise.race([readSharedBuffer(tensor) ?? download(tensor, holderOf(tensor)), loss]);
+      const values = await Promise.race([
+        readSharedBuffer(tensor) ?? download(tensor, holderOf(tensor)),
+        loss,
+      ]);
       // WebGPU reads the whole of the buffer that a tensor was made from.
       return values.subarray(0, tensor.size);
     } catch (error) {

@@ -3,7 +3,7 @@ import * as tf from '@tensorflow/tfjs-core';
 import { type Reading, requireNoOtherField, tableOf } from '../data/reading.js';
 import { isTensor, type Table, type TensorTable } from '../data/table.js';
 import { PCAError } from '../errors.js';
-import { readTensor, requireLiveDevice } from './device.js';
+import { disposeTensor, readTensor, requireLiveDevice } from './device.js';
 import { tensorColumns } from './tensor-columns.js';
 
 export function checkTensor(tensor: tf.Tensor): void {
@@ -30,7 +30,7 @@ export async function withHeld<Input, T>(input: Input, use: (held: Input) => Pro
   try {
     return await use(held as Input);
   } finally {
-    held.dispose();
+    disposeTensor(held);
   }
 }
 
@@ -52,7 +52,7 @@ export function holdTable(input: unknown, reading: Reading): HeldTable {
   const table = tableOf(input, reading);
   if (table.kind !== 'tensor') return { table, release() {} };
   const tensor = handleOn<tf.Rank.R2>(table.tensor, [table.rows, table.columns]);
-  return { table: { ...table, tensor }, release: () => tensor.dispose() };
+  return { table: { ...table, tensor }, release: () => disposeTensor(tensor) };
 }
 
 /** No tensor holds both large integers and fractions exactly, so a mix of the two is joined on the host. */
@@ -88,7 +88,7 @@ function holdColumns(featureNames: readonly string[], columns: tf.Tensor[], read
     },
     release() {
       floats.release();
-      tf.dispose(integers);
+      for (const column of integers) if (column) disposeTensor(column);
     },
   };
 }

@@ -1,6 +1,6 @@
 // How well each row fits a PCA model. Every score is the squared length of an affine image of the row.
 import { FLOAT32_ANGLE } from '../accuracy/promise.js';
-import { intoCoordinates, stretchingStage } from '../affine/coordinates.js';
+import { coordinateStage, stretchingStage } from '../affine/coordinates.js';
 import { reciprocals, type Stage } from '../affine/stage.js';
 import { type Matrix, rowOf, scaled } from '../dense/matrix.js';
 import { gram } from '../dense/multiply.js';
@@ -13,7 +13,7 @@ import { MAX_DENSE_SIDE, requireAtMost } from '../limits.js';
 /** Scores of unit variance. */
 export function whitenedStage(model: Parameters): Stage {
   const { mean: shift, scale, components: basis } = model;
-  return whitening(model, intoCoordinates({ shift, scale, basis, units: deviationsOf(model) }));
+  return whitening(model, coordinateStage({ shift, scale, basis, units: deviationsOf(model) }, 'forward'));
 }
 
 /** Marks a stage as one that whitens, so that tensors get more digits where float32 would lose a small component. */

@@ -59,7 +59,7 @@ export async function* mapBatches<T>(
         if (squares < Math.max(2, elements - 1)) return;
         const { columns } = first!;
         throw unclearSamples(
-          `Every element is a ${columns} × ${columns} matrix, which may be an image or a batch.`,
+          `Every element is a ${columns} x ${columns} matrix, which may be an image or a batch.`,
           { rows: columns, columns },
         );
       }
