@@ -46,6 +46,9 @@ const RULES: rule.Rules<ComponentsInput> = {
 /** A variance this far below the first is what a float64 SVD gives for a null direction. */
 const NULL_RATIO = 1e-26;
 
+/** How far ratios may add up past 1. Those of scikit-learn's IncrementalPCA reach 1.001 on float32 data far from 0. */
+const RATIO_EXCESS = 0.01;
+
 export function parametersFromComponents(input: ComponentsInput): Parameters {
   rule.checkOptions(input, RULES);
   const { whiten = false, ddof = 1, noiseVariance } = input;
@@ -69,8 +72,10 @@ export function parametersFromComponents(input: ComponentsInput): Parameters {
     );
     if (rise >= 0) throw fields.error(`explainedVariance rises at entry ${rise}. Give the largest first.`);
     const explained = sum(variances);
+    const excess = totalVariance === undefined ? RATIO_EXCESS : 1e-4;
     if (ratios && sum(ratios) > 0) totalVariance ??= explained / sum(ratios);
-    if (totalVariance !== undefined && totalVariance < explained * (1 - 1e-4)) {
+    else if (ratios && explained === 0) totalVariance ??= 0;
+    if (totalVariance !== undefined && totalVariance * (1 + excess) < explained) {
       throw fields.error(
         `The total variance, ${totalVariance}, is less than the components explain, ${explained}.`,
       );
