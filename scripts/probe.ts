@@ -1,14 +1,15 @@
-// Finds out whether the backends and browsers that need more than `npm ci` can start.
+// Finds out whether the backends, browsers and Python that need more than `npm ci` can start.
 import { spawnSync } from 'node:child_process';
 import { chromiumLaunchOptions, findChromium } from './chromium.js';
 import { findFirefox } from './firefox.js';
+import { python } from './python.js';
 
 /** For each backend that cannot start, the reason. */
-export type Obstacles = Partial<Record<'tensorflow' | 'webgl' | 'webgpu' | 'firefox', string>>;
+export type Obstacles = Partial<Record<'tensorflow' | 'webgl' | 'webgpu' | 'firefox' | 'python', string>>;
 
 export async function probeBackends(): Promise<Obstacles> {
   const firefox = findFirefox() ? {} : { firefox: 'Firefox was not found' };
-  return { ...probeTfjsNode(), ...(await probeChromium()), ...firefox };
+  return { ...probeTfjsNode(), ...(await probeChromium()), ...firefox, ...probePython() };
 }
 
 export function probeTfjsNode(): Obstacles {
@@ -17,6 +18,11 @@ export function probeTfjsNode(): Obstacles {
     cwd: new URL('..', import.meta.url),
   });
   return status === 0 ? {} : { tensorflow: "tfjs-node's native binding is missing or does not load" };
+}
+
+function probePython(): Obstacles {
+  const { status } = spawnSync(python, ['-c', 'import safetensors, sklearn']);
+  return status === 0 ? {} : { python: 'Python with scikit-learn and safetensors was not found' };
 }
 
 async function probeChromium(): Promise<Obstacles> {

@@ -1,36 +1,37 @@
-// Sets up the backends that `npm ci` does not: tfjs-node, Chromium for WebGL and WebGPU, and Firefox.
+// Sets up the backends that `npm ci` does not: tfjs-node, Chromium for WebGL and WebGPU, Firefox and Python.
 import { execFileSync, execSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { cache } from './cache.js';
 import { findChromium, findOnPath } from './chromium.js';
 import { findFirefox } from './firefox.js';
 import { describeObstacles, probeBackends, probeTfjsNode } from './probe.js';
+import { pythonPrefix } from './python.js';
 
 // Older ones are slower; newer ones need a newer libstdc++ than Debian 12 has.
 const LIBTENSORFLOW = '2.15.0';
 
-const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'tfjs-pca');
 const nodeHeaders = join(dirname(process.execPath), '../include/node');
 
 const run = (command: string, args: string[]) => execFileSync(command, args, { stdio: 'inherit' });
 // npm and npx need a shell on Windows.
 const shell = (line: string) => execSync(line, { stdio: 'inherit' });
 
-function installLibtensorflow(): string {
-  const prefix = join(cache, `libtensorflow-${LIBTENSORFLOW}`);
+function installFromCondaForge(prefix: string, ...specs: string[]): string {
   // Written last, so that an interrupted install is done again.
   const complete = join(prefix, '.complete');
   if (!existsSync(complete)) {
-    console.log(`Installing libtensorflow from conda-forge into ${prefix}`);
+    console.log(`Installing ${specs.join(' and ')} from conda-forge into ${prefix}`);
     rmSync(prefix, { recursive: true, force: true });
-    const spec = `libtensorflow=${LIBTENSORFLOW}=cpu*`;
-    run('micromamba', ['create', '-qy', '-p', prefix, '--override-channels', '-c', 'conda-forge', spec]);
+    run('micromamba', ['create', '-qy', '-p', prefix, '--override-channels', '-c', 'conda-forge', ...specs]);
     writeFileSync(complete, '');
   }
   return prefix;
 }
+
+const installLibtensorflow = () =>
+  installFromCondaForge(join(cache, `libtensorflow-${LIBTENSORFLOW}`), `libtensorflow=${LIBTENSORFLOW}=cpu*`);
 
 function compileBinding(prefix: string) {
   console.log("Compiling tfjs-node's binding");
@@ -72,8 +73,13 @@ function setUpFirefox() {
   if (!findFirefox()) installWithApt('firefox-esr');
 }
 
+function setUpPython() {
+  if (!process.env.PYTHON && findOnPath('micromamba'))
+    installFromCondaForge(pythonPrefix, 'scikit-learn', 'safetensors');
+}
+
 // One failure must not keep the other backends from being set up. The probe below has the last word.
-for (const step of [setUpTfjsNode, setUpChromium, setUpFirefox]) {
+for (const step of [setUpTfjsNode, setUpChromium, setUpFirefox, setUpPython]) {
   try {
     await step();
   } catch (error) {
@@ -81,9 +87,10 @@ for (const step of [setUpTfjsNode, setUpChromium, setUpFirefox]) {
   }
 }
 
-const { firefox, ...obstacles } = await probeBackends();
+const { firefox, python, ...obstacles } = await probeBackends();
 if (firefox)
   console.warn('Firefox was not found, so its tests will not run. Install it, or set FIREFOX_PATH.');
+if (python) console.warn(`${python}, so its tests will not run. Install micromamba, or set PYTHON.`);
 if (Object.keys(obstacles).length === 0) {
   console.log('tfjs-node, WebGL and WebGPU are ready.');
 } else {
