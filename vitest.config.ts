@@ -38,6 +38,7 @@ const projects: Record<string, ProjectOptions> = {
   webgpu: inChromium(),
   ...(process.env.TEST_DAWN ? { dawn: inNode } : {}),
   firefox: { include: ['test/firefox/**/*.test.ts'] },
+  python: { include: ['test/python/**/*.test.ts'] },
   package: { include: ['test/{package,node}/**/*.test.ts'], globalSetup: 'test/setup/pack.ts' },
 };
 
