@@ -16,6 +16,7 @@ const SECTIONS: Record<string, string[][]> = {
   memory: [['memory']],
   streaming: [['streaming']],
   breadth: [['breadth']],
+  shipping: [['shipping']],
   cliffs: [
     ['cliffs', 'tensorflow'],
     ['cliffs', 'none'],

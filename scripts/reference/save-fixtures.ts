@@ -1,5 +1,5 @@
-// Saves one model of each type, with its outputs, in test/fixtures/format-<version>. Run it once for each new
-// format version. It replaces no file, since those stand for what earlier releases wrote.
+// Saves one model of each type, with its outputs, in test/fixtures/format-<version>, as JSON and as bytes. Run it once for
+// each new format version. It replaces no file, since those stand for what earlier releases wrote.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { AffineMap, chain, IncrementalPCA, kabschSync, PCA, Standardizer, Whitener } from 'tfjs-pca';
 
@@ -12,6 +12,8 @@ const records = iris.map((row) => Object.fromEntries(names.map((name, j) => [nam
 const rows = [iris[0], iris[70], [9, -1, 0, 2.5]];
 
 const standardizer = await Standardizer.fit(records);
+const sampleShape = [2, 2];
+const shaped = await Standardizer.fit(iris, { sampleShape });
 const models = {
   pca: await PCA.fit(records, { nComponents: 2, scale: true, whiten: true }),
   'pca-with-null-components': await PCA.fit(iris.slice(0, 3), { whiten: true }),
@@ -24,6 +26,12 @@ const models = {
   chain: chain(standardizer, await PCA.fit(standardizer.transform(iris), { nComponents: 3 })),
   'incremental-pca': await new IncrementalPCA({ nComponents: 2, scale: true }).partialFit(records),
   'incremental-pca-float64': await new IncrementalPCA({ precision: 'float64' }).partialFit(iris),
+  'shaped-pca': await PCA.fit(iris, { nComponents: 2, sampleShape }),
+  'shaped-standardizer': shaped,
+  'shaped-whitener': await Whitener.fit(iris, { sampleShape }),
+  'shaped-affine-map': new AffineMap({ shift: [1, 2, 3, 4], sampleShape }),
+  'shaped-chain': chain(shaped, await PCA.fit(shaped.transform(iris), { nComponents: 3 })),
+  'shaped-incremental-pca': await new IncrementalPCA({ sampleShape, columns: names }).partialFit(records),
 };
 
 for (const [name, model] of Object.entries(models)) {
@@ -41,7 +49,9 @@ for (const [name, model] of Object.entries(models)) {
         : undefined,
   };
   const folder = new URL(`../../test/fixtures/format-${saved.version}/`, import.meta.url);
-  const file = new URL(`${name}.json`, folder);
   mkdirSync(folder, { recursive: true });
-  if (!existsSync(file)) writeFileSync(file, JSON.stringify(fixture));
+  const files = { [`${name}.json`]: JSON.stringify(fixture), [`${name}.safetensors`]: model.toBytes() };
+  if (name === 'shaped-pca') files[`${name}.float32.safetensors`] = model.toBytes({ dtype: 'float32' });
+  for (const [file, contents] of Object.entries(files))
+    if (!existsSync(new URL(file, folder))) writeFileSync(new URL(file, folder), contents);
 }

@@ -1,8 +1,7 @@
-// A matrix times one vector. Results are plain arrays, since making a typed one costs more than a small product. Each takes
-// four rows at a time, which share their reads and writes of the vectors.
+// A matrix times one vector. Results are plain arrays, since making a typed one costs more than a small product.
 import type { Matrix } from './matrix.js';
 
-/** xᵀ·A. */
+/** xᵀ·A, four rows at a time, which share their reads and writes of the result. */
 export function combineRows(x: ArrayLike<number>, { rows, columns, data }: Matrix): number[] {
   const y = new Array<number>(columns).fill(0);
   let i = 0;
@@ -23,26 +22,18 @@ export function combineRows(x: ArrayLike<number>, { rows, columns, data }: Matri
 /** A·x. */
 export function dotRows(x: ArrayLike<number>, { rows, columns, data }: Matrix): number[] {
   const y = new Array<number>(rows);
-  for (let i = 0; i < rows; i += 4) {
-    // Past the last row, the sums repeat that one.
-    const p = Math.min(1, rows - 1 - i),
-      q = Math.min(2, rows - 1 - i),
-      r = Math.min(3, rows - 1 - i);
-    let a = 0,
-      b = 0,
-      c = 0,
-      d = 0;
-    for (let j = 0, at = i * columns; j < columns; j++, at++) {
-      const value = x[j];
-      a += value * data[at];
-      b += value * data[at + p * columns];
-      c += value * data[at + q * columns];
-      d += value * data[at + r * columns];
-    }
-    y[i] = a;
-    y[i + p] = b;
-    y[i + q] = c;
-    y[i + r] = d;
-  }
+  for (let i = 0; i < rows; i++) y[i] = dot(x, data, i * columns);
   return y;
+}
+
+/** Two sums, so that each addition need not wait for the last. It is short, so that the engine compiles it early. */
+function dot(x: ArrayLike<number>, data: Float64Array, at: number): number {
+  let even = 0;
+  let odd = 0;
+  let j = 0;
+  for (; j + 1 < x.length; j += 2) {
+    even += x[j] * data[at + j];
+    odd += x[j + 1] * data[at + j + 1];
+  }
+  return even + odd + (j < x.length ? x[j] * data[at + j] : 0);
 }

@@ -5,7 +5,7 @@ import * as rule from '../data/options.js';
 import type { PlainMatrix, Vector } from '../data/types.js';
 import { toRows } from '../dense/matrix.js';
 import { readBasis, requireOrthonormal } from '../saving/basis.js';
-import { Fields } from '../saving/fields.js';
+import { Fields, optionalVector } from '../saving/fields.js';
 import type { Description } from '../saving/format.js';
 import { type BytesInput, fieldsOfBytes } from '../saving/from-bytes.js';
 import { describeAffineMap, loadAffineMap, nonZero } from '../saving/transform-fields.js';
@@ -101,11 +101,11 @@ function read(options: AffineMapOptions): Coordinates & Features {
   const d = basis?.columns ?? fields.list(fields.has('shift') ? 'shift' : 'scale').length;
   return {
     basis,
-    shift: fields.optionalVector('shift', d) ?? new Float64Array(d),
+    shift: optionalVector(fields, 'shift', d) ?? new Float64Array(d),
     scale:
       typeof scale === 'number'
         ? new Float64Array(d).fill(scale)
-        : fields.optionalVector('scale', d, nonZero),
+        : optionalVector(fields, 'scale', d, nonZero),
     ...fields.features(d),
   };
 }

@@ -4,7 +4,7 @@ import { sum } from '../dense/vector.js';
 import { HOST_INFO } from '../engine/profile.js';
 import type { Parameters } from '../fit/parameters.js';
 import { readBasis } from '../saving/basis.js';
-import { Fields } from '../saving/fields.js';
+import { Fields, optionalVector } from '../saving/fields.js';
 
 /** A model that was fitted elsewhere. What is left out cannot be read from the model, and is an error to ask for. */
 export interface ComponentsInput {
@@ -62,7 +62,7 @@ export function parametersFromComponents(input: ComponentsInput): Parameters {
   const maxComponents = Math.max(k, Math.min(d, Math.ceil(nSamples ?? d)));
   const variances =
     whiten || input.explainedVariance ? fields.vector('explainedVariance', k, rule.nonNegative) : undefined;
-  const ratios = fields.optionalVector('explainedVarianceRatio', k, rule.nonNegative);
+  const ratios = optionalVector(fields, 'explainedVarianceRatio', k, rule.nonNegative);
 
   let { totalVariance } = input;
   let residualVariance;
@@ -87,8 +87,8 @@ export function parametersFromComponents(input: ComponentsInput): Parameters {
   }
   return {
     components,
-    mean: fields.optionalVector('mean', d) ?? new Float64Array(d),
-    scale: fields.optionalVector('scale', d, rule.positive),
+    mean: optionalVector(fields, 'mean', d) ?? new Float64Array(d),
+    scale: optionalVector(fields, 'scale', d, rule.positive),
     variances,
     nullComponents: variances
       ? [...variances.keys()].filter((i) => variances[i] <= NULL_RATIO * variances[0])

@@ -18,7 +18,7 @@ export function readAnyMatrix(fields: Fields, name: string): Matrix {
   const { leading, columns, featureNames, data, row } = within(fields, name, () => plainRows(given, {}));
   const [rows] = leading;
   if (leading.length !== 1 || featureNames || rows * columns === 0)
-    throw fields.error(`${name} must be a matrix that is not empty.`);
+    throw fields.error(`${name} must be a matrix, in which ${name}[0] is a row of numbers.`);
   requireAtMost(rows * columns, MAX_MODEL_SIZE, `The size of ${name}`, 'Keep fewer rows.');
   const rowAt = (i: number) =>
     data?.subarray(i * columns, (i + 1) * columns) ?? Array.from(row(i, 0, columns));
@@ -29,6 +29,8 @@ export function readAnyMatrix(fields: Fields, name: string): Matrix {
 }
 
 export function requireOrthonormal(fields: Fields, name: string, basis: Matrix): Matrix {
+  // A matrix that needed no converting came from toBytes, and its checksum shows it unchanged.
+  if (fields.source[name] === basis) return basis;
   const tolerance = ORTHONORMALITY * Math.max(1, Math.sqrt(basis.rows) / 4);
   const bad = orthogonalityDefects(basis).findIndex((defect) => !(Math.abs(defect) <= tolerance));
   if (bad < 0) return basis;

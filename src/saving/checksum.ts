@@ -1,15 +1,19 @@
 /**
- * A 32-bit multiplicative hash of a text's code units, and then of the little-endian words of some byte ranges. Each step can
- * be undone, so damage to any one word changes it. CRC-32 in JavaScript would take longer than the rest of loading.
+ * A 32-bit multiplicative hash of an ASCII text, and then of the words of some arrays. Each step can be undone, so damage
+ * to any one word changes it. CRC-32 in JavaScript would take longer than all the rest of loading.
  */
-export function checksum(text: string, ranges: Iterable<DataView>): string {
-  let hash = 0;
-  for (let i = 0; i < text.length; i++) hash = mix(hash, text.charCodeAt(i));
-  for (const range of ranges)
-    for (let at = 0, end = range.byteLength; at < end; at += 4) hash = mix(hash, range.getInt32(at, true));
+export function checksum(text: string, arrays: Iterable<ArrayBufferView>): string {
+  let hash = mix(
+    0,
+    Int32Array.from(text, (letter) => letter.charCodeAt(0)),
+  );
+  for (const { buffer, byteOffset, byteLength } of arrays)
+    hash = mix(hash, new Int32Array(buffer, byteOffset, byteLength / 4));
   return `${hash >>> 0}`;
 }
 
-function mix(hash: number, word: number): number {
-  return Math.imul(((hash << 5) | (hash >>> 27)) ^ word, 0x9e3779b1 | 0);
+function mix(hash: number, words: Int32Array): number {
+  for (let i = 0; i < words.length; i++)
+    hash = Math.imul(((hash << 5) | (hash >>> 27)) ^ words[i], 0x1e3779b1);
+  return hash;
 }

@@ -2,6 +2,8 @@ import { type Features, sizeOf } from '../data/features.js';
 import * as rule from '../data/options.js';
 import { isRecord, isVector } from '../data/table.js';
 import { type Matrix, zeros } from '../dense/matrix.js';
+import { dotRows } from '../dense/vector-products.js';
+import { toArray } from '../dense/vector.js';
 import { describe, PCAError, type PCAErrorCode } from '../errors.js';
 import { FORMAT, FORMAT_VERSION } from './format.js';
 
@@ -57,16 +59,21 @@ export class Fields {
     return rule.readVector(name, this.source[name], size ?? this.list(name).length, check, this.code);
   }
 
-  optionalVector(name: string, size: number, check?: rule.Rule): Float64Array | undefined {
-    return this.has(name) ? this.vector(name, size, check) : undefined;
-  }
-
   rows(name: string, count: number): unknown[] {
     const accepts = (value: unknown) => Array.isArray(value) && value.length === count;
     return [...this.value<unknown[]>(name, { expected: `an array of length ${count}`, accepts })];
   }
 
   matrix(name: string, rows: number, columns: number): Matrix {
+    const stored = this.source[name] as Matrix | undefined;
+    if (
+      stored?.rows === rows &&
+      stored.columns === columns &&
+      stored.data?.byteLength === 8 * rows * columns
+    ) {
+      // One product shows any entry that is not finite. It also has the engine compile the loop that a first query runs.
+      if (dotRows(toArray(new Float64Array(columns).fill(0.1)), stored).every(Number.isFinite)) return stored;
+    }
     // A short row throws here, before its declared size is allocated.
     const read = this.rows(name, rows).map((row, i) =>
       rule.readVector(`${name}[${i}]`, row, columns, rule.finite, this.code),
@@ -107,4 +114,13 @@ export function within<T>(fields: Fields, name: string, read: () => T): T {
   } catch (cause) {
     throw cause instanceof PCAError ? fields.error(`In ${name}: ${cause.message}`) : cause;
   }
+}
+
+export function optionalVector(
+  fields: Fields,
+  name: string,
+  size: number,
+  check?: rule.Rule,
+): Float64Array | undefined {
+  return fields.has(name) ? fields.vector(name, size, check) : undefined;
 }

@@ -1,5 +1,6 @@
 // Reads the safetensors that to-bytes.ts writes. Every size and the checksum are tested before a tensor is copied.
 import { isShape, sizeOf } from '../data/features.js';
+import type { Floats } from '../data/table.js';
 import { describe, PCAError } from '../errors.js';
 import { checksum } from './checksum.js';
 import { Fields } from './fields.js';
@@ -31,7 +32,8 @@ export function fieldsOfBytes(input: BytesInput): Fields {
   const { buffer = input as ArrayBuffer, byteOffset = 0, byteLength } = input as Partial<ArrayBufferView>;
   const bytes = new Uint8Array(buffer, byteOffset, byteLength);
   try {
-    return Fields.parse(decode(bytes));
+    // Typed arrays need their numbers aligned.
+    return Fields.parse(decode(byteOffset % 8 ? bytes.slice() : bytes));
   } catch (cause) {
     // A page of HTML, or a model in JSON, shows itself in its first bytes.
     const problem = bytes[7] ? `They begin ${describe(textOf(bytes, 0, 24))}.` : (cause as Error).message;
@@ -50,37 +52,30 @@ function decode(bytes: Uint8Array): unknown {
   check(text, 'metadata');
 
   let end = start;
-  const ranges = new Map<string, DataView>();
+  const tensors = new Map<string, Floats>();
   for (const name of Object.keys(entries).sort()) {
     const {
       dtype,
       shape,
       data_offsets: [from, to],
     } = entries[name];
-    const size = sizeOf(shape) * STORAGES[dtype]?.BYTES_PER_ELEMENT;
-    check(isShape(shape) && from >= 0 && to - from === size && start + to <= length, `tensor ${name}`);
-    end += size;
-    ranges.set(name, new DataView(buffer, byteOffset + start + from, size));
+    check(isShape(shape) && STORAGES[dtype] && from >= 0 && start + to <= length, `tensor ${name}`);
+    const values = new STORAGES[dtype](buffer as ArrayBuffer, byteOffset + start + from, sizeOf(shape));
+    check(values.byteLength === to - from, `tensor ${name}`);
+    end += to - from;
+    tensors.set(name, values);
   }
   check(end === length, 'length');
-  check(!metadata.checksum || metadata.checksum === checksum(text, ranges.values()), 'checksum');
+  check(metadata.checksum === checksum(text, tensors.values()), 'checksum');
 
   return JSON.parse(text, (_, value: { tensor?: string } | null) => {
     const name = value?.tensor;
     if (!name) return value;
-    const range = ranges.get(name);
+    const data = new Float64Array(tensors.get(name)!);
     // Each is copied once at most, so that memory stays in proportion to the file.
-    check(ranges.delete(name), `tensor ${name}`);
-    const {
-      dtype,
-      shape: [rows, columns],
-    } = entries[name];
-    const data = new STORAGES[dtype](
-      buffer.slice(range!.byteOffset, range!.byteOffset + range!.byteLength) as ArrayBuffer,
-    );
-    return columns
-      ? Array.from({ length: rows }, (_, i) => data.subarray(i * columns, (i + 1) * columns))
-      : data;
+    check(tensors.delete(name), `tensor ${name}`);
+    const [rows, columns] = entries[name].shape;
+    return columns ? { rows, columns, data } : data;
   });
 }
 

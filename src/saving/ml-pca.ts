@@ -6,7 +6,7 @@ import { HOST_INFO } from '../engine/profile.js';
 import type { Parameters } from '../fit/parameters.js';
 import { magnitudesAlong } from '../sources/source.js';
 import { readAnyMatrix, requireOrthonormal } from './basis.js';
-import { Fields } from './fields.js';
+import { Fields, optionalVector } from './fields.js';
 import { wholeNumber } from './shared-fields.js';
 
 /** ml-pca's covariance method leaves this much of the first variance, of either sign, in a null direction. */
@@ -32,7 +32,7 @@ export function fromMlPca(fields: Fields): Parameters {
   const d = axes.columns + excludedCount;
   const kept = Array.from({ length: d }, (_, j) => j);
   const excluded =
-    fields.optionalVector('excludedFeatures', excludedCount, wholeNumber(0, axes.columns)) ?? [];
+    optionalVector(fields, 'excludedFeatures', excludedCount, wholeNumber(0, axes.columns)) ?? [];
   for (const index of excluded) kept.splice(index, 1);
 
   const components = zeros(axes.rows, d);

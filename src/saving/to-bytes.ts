@@ -43,11 +43,11 @@ export function bytesOf(model: Description, options: BytesOptions, survivesFloat
   requireAtMost(start + size, MAX_SAVED_BYTES, 'The count of bytes to save', 'Save the steps one by one.');
 
   const bytes = new Uint8Array(start + size);
-  const ranges = new Map<string, DataView>();
+  const ranges = new Map<string, ArrayBufferView>();
   tensors.forEach(({ name, numbers, Storage }, i) => {
     const values = new Storage(bytes.buffer, start + entries[i][1].data_offsets[0], countOf(numbers));
     partsOf(numbers).reduce((at, part) => (values.set(part, at), at + part.length), 0);
-    ranges.set(name, new DataView(bytes.buffer, values.byteOffset, values.byteLength));
+    ranges.set(name, values);
   });
   const header = headerWith(
     checksum(

@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createContext, runInContext } from 'node:vm';
-import { build } from 'esbuild';
+import { gzipSync } from 'node:zlib';
+import { build, transform } from 'esbuild';
 import { describe, expect, inject, test } from 'vitest';
+import { expectClose } from '../support/expectations.js';
 import { EXAMPLE_ON_CPU, FIT_EXAMPLE } from './example.js';
 import { run } from './support.js';
 
@@ -49,5 +51,43 @@ describe('the script-tag bundle', () => {
 
   test('says so when tf has not been loaded', () => {
     expect(() => scopeWith(BUNDLE)).toThrow('Load TensorFlow.js before this script');
+  });
+});
+
+describe('tfjs-pca/runtime', () => {
+  const bundle = (folder: string) =>
+    build({
+      entryPoints: [join(built, 'dist', folder, 'runtime.js')],
+      bundle: true,
+      minify: true,
+      format: 'esm',
+      platform: 'neutral',
+      metafile: true,
+      write: false,
+    });
+
+  test('bundles for any platform into at most 6 kB, gzipped', async () => {
+    expect(gzipSync((await bundle('esm')).outputFiles[0].contents).length).toBeLessThanOrEqual(6000);
+  });
+
+  test.each(['esm', 'cjs'])('imports no package and no solver as %s', async (folder) => {
+    const files = Object.keys((await bundle(folder)).metafile.inputs);
+    expect(files.filter((file) => /node_modules|\/(solvers|engine|kernels)\//.test(file))).toEqual([]);
+  });
+
+  test('runs with nothing but the language itself', async () => {
+    const { code } = await transform((await bundle('esm')).outputFiles[0].text, {
+      format: 'iife',
+      globalName: 'runtime',
+    });
+    const bytes = readFileSync(join(built, 'test/fixtures/format-2/shaped-chain.safetensors'));
+    const { rows, transformed } = JSON.parse(
+      readFileSync(join(built, 'test/fixtures/format-2/shaped-chain.json'), 'utf8'),
+    );
+    const scores = runInContext(
+      `${code}; runtime.load(bytes).transform(rows)`,
+      createContext({ bytes, rows }),
+    );
+    expectClose(scores, transformed, 1e-11);
   });
 });

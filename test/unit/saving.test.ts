@@ -1,5 +1,15 @@
 import fc from 'fast-check';
-import { AffineMap, Alignment, chain, fromJSON, IncrementalPCA, PCA, Standardizer, Whitener } from 'tfjs-pca';
+import {
+  AffineMap,
+  Alignment,
+  chain,
+  fromBytes,
+  fromJSON,
+  IncrementalPCA,
+  PCA,
+  Standardizer,
+  Whitener,
+} from 'tfjs-pca';
 import { describe, expect, test } from 'vitest';
 import { times } from '../support/algebra.js';
 import { iris } from '../support/datasets.js';
@@ -7,15 +17,15 @@ import { expectClose, expectFailure } from '../support/expectations.js';
 import { TRANSFORMS } from '../support/transforms.js';
 
 const FIXTURES = Object.entries(
-  import.meta.glob<any>('../fixtures/format-1/*.json', { eager: true, import: 'default' }),
+  import.meta.glob<any>('../fixtures/format-*/*.json', { eager: true, import: 'default' }),
 );
 
 const load = (saved) => (saved.type === 'IncrementalPCA' ? IncrementalPCA.fromJSON(saved) : fromJSON(saved));
 
 /** `toEqual` tells −0 from 0, so this holds to the bit. */
 function expectSameAfterSaving(model, rows: number[][]) {
-  for (const saved of [JSON.stringify(model), model.toJSON(), structuredClone(model.toJSON())]) {
-    const loaded = fromJSON(saved);
+  const forms = [JSON.stringify(model), model.toJSON(), structuredClone(model.toJSON())];
+  for (const loaded of [...forms.map(fromJSON), fromBytes(model.toBytes())]) {
     const y = model.transform(rows);
     expect(loaded.constructor).toBe(model.constructor);
     expect(loaded.toJSON()).toStrictEqual(model.toJSON());
@@ -78,7 +88,7 @@ test('there is a fixture of every type', () => {
 
 describe.each(FIXTURES)('%s', (_, { saved, rows, transformed, restored, logLikelihood }) => {
   /** A model may lack these, and then says so when they are needed. */
-  const OPTIONAL = ['featureNames', 'nSamples', 'root'];
+  const OPTIONAL = ['featureNames', 'sampleShape', 'nSamples', 'root'];
 
   test('loads, and gives the outputs of the release that saved it', async () => {
     const loaded = load(saved);
@@ -87,6 +97,7 @@ describe.each(FIXTURES)('%s', (_, { saved, rows, transformed, restored, logLikel
     expectClose(model.inverseTransform(transformed), restored, 1e-11);
     if (logLikelihood) expectClose((model as PCA).logLikelihood(rows), logLikelihood, 0, 1e-11);
     expect(loaded.toJSON()).toEqual(saved);
+    expect(model.sampleShape).toEqual(saved.version === 2 ? [2, 2] : undefined);
   });
 
   test('names a field that is missing or of the wrong kind', async () => {
@@ -124,6 +135,19 @@ describe.each(FIXTURES)('%s', (_, { saved, rows, transformed, restored, logLikel
 
   test('is refused if it is of a newer version', () =>
     expectFailure(() => load({ ...saved, version: 3 }), 'INVALID_MODEL', /version is 3.*Upgrade/));
+});
+
+test('a model takes the lowest version that holds it', async () => {
+  const records = iris.rows.map(([a, b, c, d]) => ({ a, b, c, d }));
+  const [plain, shaped] = [
+    await PCA.fit(records, { columns: ['d', 'c', 'b', 'a'] }),
+    await PCA.fit(iris.rows, { sampleShape: [2, 2] }),
+  ];
+  const streams = [{}, { columns: ['a'] }, { featureNames: ['a'] }, { sampleShape: [1] }].map(
+    (options) => new IncrementalPCA(options),
+  );
+  const models = [plain, shaped, chain(plain, plain), chain(plain, shaped), ...streams];
+  expect(models.map((model) => model.toJSON().version)).toEqual([1, 2, 1, 2, 1, 2, 2, 2]);
 });
 
 test('text that is cut short is refused, as is anything that is not a model', async () => {
