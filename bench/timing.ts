@@ -27,7 +27,7 @@ export async function timed<T>(
   return { ms: times.sort((a, b) => a - b)[times.length >> 1], result };
 }
 
-export function varianceError(variances: number[], truth: Truth) {
+export function varianceError(variances: readonly number[], truth: Truth) {
   const floor = 1e-8 * truth.variances[0];
   const errors = variances.map(
     (value, i) => Math.abs(value - truth.variances[i]) / (truth.variances[i] + floor),

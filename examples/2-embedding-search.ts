@@ -4,6 +4,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import * as tf from '@tensorflow/tfjs';
 import { PCA } from 'tfjs-pca';
 import { useFastestBackend } from 'tfjs-pca/node';
+import { load } from 'tfjs-pca/runtime';
 import { outputPath, percent } from './support.js';
 
 await useFastestBackend();
@@ -22,11 +23,11 @@ const queries = await embed(50, 4).array();
 
 // Once, when the index is built.
 const { model, scores: index } = await PCA.fitTransform(documents, { nComponents: 0.97 });
-const path = outputPath('embedding-pca.json');
-writeFileSync(path, JSON.stringify(model));
+const path = outputPath('embedding-pca.safetensors');
+writeFileSync(path, model.toBytes({ dtype: 'float32' }));
 
-// Later, in the search service.
-const pca = PCA.fromJSON(readFileSync(path, 'utf8'));
+// Later, in the search service, which needs only the small runtime to project a query.
+const pca = load(readFileSync(path));
 const nearest = (rows: tf.Tensor2D, query: number[]) =>
   tf.tidy(
     () => tf.topk(rows.squaredDifference(query).sum(1).neg(), neighbours).indices.arraySync() as number[],
@@ -39,9 +40,9 @@ for (const query of queries) {
 }
 const recall = found / (neighbours * queries.length);
 
-console.log(`Kept ${pca.nComponents} of ${size} dimensions. The model is in ${path}`);
+console.log(`Kept ${pca.nOutputs} of ${size} dimensions. The model is in ${path}`);
 console.log(`Recall of the ${neighbours} nearest neighbours: ${percent(recall)}`);
 assert(
-  pca.nComponents <= topics && recall > 0.85,
+  pca.nOutputs <= topics && recall > 0.85,
   'The smaller index is too large, or misses too many neighbours.',
 );

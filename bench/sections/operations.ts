@@ -12,7 +12,7 @@ printHeader(`Beside bare tfjs ops, on ${backend}`, 'Call', 'tfjs', 'tfjs-pca', '
 for (const workload of [fashion(20_000, 50), synthetic(20_000, 1536, 128), synthetic(100_000, 128, 32)]) {
   const x = tensorFor(workload);
   const pca = await PCA.fit(x, { nComponents: workload.k });
-  const back = tf.tensor2d(pca.components);
+  const back = tf.tensor2d(pca.components as number[][]);
   const forth = tf.transpose(back);
   const scores = pca.transform(x);
   for (const [name, input, weights] of [

@@ -8,11 +8,13 @@ import { load } from 'tfjs-pca/runtime';
 import { printHeader, printRow, timed } from '../timing.js';
 import { powerLaw } from '../workloads.js';
 
+type Model = { transform(query: Float32Array): number[] };
+
 const [ROWS, COLUMNS, COMPONENTS] = [2000, 1536, 256];
 const PROCESSES = 9;
 
-const LOADERS = {
-  'PCA.fromJSON': (file: Buffer) => PCA.fromJSON(file.toString()),
+const LOADERS: Record<string, (file: Buffer) => Model> = {
+  'PCA.fromJSON': (file) => PCA.fromJSON(file.toString()),
   'PCA.fromBytes': PCA.fromBytes,
   'runtime load': load,
 };
@@ -24,14 +26,14 @@ const APPS = {
     console.log((await PCA.fit(globalThis.rows)).transform(globalThis.rows));`,
 };
 
-const [loader, path] = process.argv.slice(2) as [keyof typeof LOADERS?, string?];
-if (loader) await timeLoading(LOADERS[loader], readFileSync(path!));
+const [loader, path] = process.argv.slice(2);
+if (loader) await timeLoading(LOADERS[loader], readFileSync(path));
 else {
   await compareFiles();
   await compareBundles();
 }
 
-async function timeLoading(read: (file: Buffer) => Pick<ReturnType<typeof load>, 'transform'>, file: Buffer) {
+async function timeLoading(read: (file: Buffer) => Model, file: Buffer) {
   const query = Float32Array.from({ length: COLUMNS }, (_, j) => Math.sin(j));
   const start = performance.now();
   const model = read(file);

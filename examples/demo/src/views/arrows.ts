@@ -1,4 +1,5 @@
 import * as Plot from '@observablehq/plot';
+import type { FrozenRows } from 'tfjs-pca';
 import { shorten } from '../format.js';
 import { INK } from './theme.js';
 
@@ -13,7 +14,7 @@ const NAME_PIXELS = 100;
 
 /** The features that load most on the first two components, as arrows that stay among the dots. */
 export function loadingArrows(
-  loadings: number[][],
+  loadings: FrozenRows,
   names: string[],
   dots: Point[],
   plotWidth: number,

@@ -1,4 +1,5 @@
 import * as Plot from '@observablehq/plot';
+import type { FrozenRows } from 'tfjs-pca';
 import type { Analysis } from '../analysis.js';
 import { create } from '../dom.js';
 import { featureAxis } from './feature-axis.js';
@@ -17,19 +18,19 @@ export function componentsView({ pca, table }: Analysis, width: number): Element
   return create('div', {}, view, create('p', { className: 'hint' }, note));
 }
 
-function signedColors(weights: number[]): Plot.ScaleOptions {
+function signedColors(weights: readonly number[]): Plot.ScaleOptions {
   const limit = Math.max(...rangeOf(weights).map(Math.abs));
   return { type: 'linear', scheme: 'burd', domain: [-limit, limit] };
 }
 
-function gallery(components: number[][]): Element {
+function gallery(components: FrozenRows): Element {
   const images = components.map((weights, index) =>
     imageOf(weights, `PC${index + 1}`, signedColors(weights)),
   );
   return create('div', { className: 'gallery' }, ...images);
 }
 
-function heatMap(components: number[][], names: string[], width: number): Element {
+function heatMap(components: FrozenRows, names: string[], width: number): Element {
   const cells = components.flatMap((weights, index) =>
     weights.map((weight, feature) => ({ component: index + 1, feature, weight })),
   );

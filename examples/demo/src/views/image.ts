@@ -10,7 +10,7 @@ export function isImage(featureCount: number): boolean {
 }
 
 /** A square picture of the values, row by row. */
-export function imageOf(values: number[], caption: string, color: Plot.ScaleOptions): HTMLElement {
+export function imageOf(values: readonly number[], caption: string, color: Plot.ScaleOptions): HTMLElement {
   const side = Math.sqrt(values.length);
   const canvas = create('canvas', { width: side, height: side, role: 'img', ariaLabel: caption });
   const context = canvas.getContext('2d')!;
@@ -22,6 +22,6 @@ export function imageOf(values: number[], caption: string, color: Plot.ScaleOpti
   return create('figure', {}, canvas, create('figcaption', {}, caption));
 }
 
-export function rangeOf(values: number[]): [number, number] {
+export function rangeOf(values: readonly number[]): [number, number] {
   return [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
 }
