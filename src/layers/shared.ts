@@ -6,6 +6,7 @@ import { PCAError } from '../errors.js';
 import { requireTransform } from '../models/chain.js';
 import type { Transform } from '../models/transform.js';
 import { text } from '../saving/shared-fields.js';
+import { isFlat, leadingAxes, type SampleShapes } from './shapes.js';
 
 /** Options of {@link affineLayer} and {@link denseLayer}. */
 export interface LayerOptions {
@@ -14,7 +15,10 @@ export interface LayerOptions {
   /** Whether `model.fit` may change the layer's weights. Default `false`. */
   trainable?: boolean;
   name?: string;
-  /** The shape of one sample, for feature maps such as `[height, width, d]`. Default `[d]`. */
+  /**
+   * The input's shape without the batch axis. It ends in the transform's `sampleShape` or in d, as `[height, width, d]`
+   * does. Default `sampleShape`, or else `[d]`. With `inverse` it ends in `nOutputs`.
+   */
   inputShape?: (number | null)[];
 }
 
@@ -25,24 +29,27 @@ const RULES: rule.Rules<LayerOptions> = {
   inputShape: {
     expected: 'an array of whole numbers, with null for a size that varies',
     accepts: (shape) =>
-      Array.isArray(shape) && shape.every((size) => size === null || rule.positiveInteger.accepts(size)),
+      Array.isArray(shape) && [...shape].every((size) => size === null || rule.positiveInteger.accepts(size)),
   },
 };
 
-/** Checks a call, and gives the stages with the arguments that every layer takes. */
+/** Checks a call, and gives the stages and shapes with the arguments that every layer takes. */
 export function planLayer(transform: Transform, options: LayerOptions) {
   requireTransform(transform, 'The first argument');
   rule.checkOptions(options, RULES);
   const stages: Stage[] = transform.stages(options.inverse ? 'inverse' : 'forward');
   const { inputs } = stages[0];
-  const { name, trainable = false, inputShape = [inputs] } = options;
-  if (inputShape[inputShape.length - 1] !== inputs) {
-    throw new PCAError(
-      'INVALID_OPTION',
-      `inputShape must end in ${inputs}, but is [${inputShape.join(', ')}].`,
-    );
-  }
-  return { stages, args: { name, trainable, inputShape } };
+  const sampleShape = (transform.sampleShape?.length ?? 0) > 1 ? transform.sampleShape!.slice() : undefined;
+  const [taken, given] = options.inverse ? [undefined, sampleShape] : [sampleShape, undefined];
+  const { name, trainable = false, inputShape = taken ?? [inputs] } = options;
+  const leading = leadingAxes(inputShape, inputs, taken, 'inputShape', 'INVALID_OPTION');
+  if (inputShape.at(-1) === null)
+    throw new PCAError('INVALID_OPTION', `inputShape must end in the size of a sample, not in null.`);
+  const shapes: SampleShapes = {
+    inputSampleShape: isFlat(inputShape, leading) ? undefined : taken,
+    outputSampleShape: given,
+  };
+  return { stages, leading, shapes, args: { name, trainable, inputShape } };
 }
 
 /** Saves as the stock `Zeros`, which loading then overwrites. A layer's `weights` argument would leak its tensors. */

@@ -9,6 +9,9 @@ import { randomRows, toFloat32 } from '../support/planted.js';
 import savedModel from '../fixtures/layers-1/model.json';
 import savedWeights from '../fixtures/layers-1/weights.bin?url&inline';
 import savedAnswers from '../fixtures/layers-1/expected.json';
+import savedModel2 from '../fixtures/layers-2/model.json';
+import savedWeights2 from '../fixtures/layers-2/weights.bin?url&inline';
+import savedAnswers2 from '../fixtures/layers-2/expected.json';
 
 const LAYERS = Object.entries({ affineLayer, denseLayer });
 const rows = toFloat32(randomRows(30, 7).map((row) => row.map((value, j) => (j + 1) * value + 3 - j)));
@@ -160,13 +163,18 @@ test('an affineLayer that is made in tf.tidy outlives it', async () => {
   expectClose(await read(owned(layer).apply(tensorOf(few)) as tf.Tensor), pca.transform(few), 2e-5);
 });
 
-describe('a model saved in format 1', () => {
-  const load = async (change = (text: string) => text) => {
-    const { modelTopology, weightsManifest } = JSON.parse(change(JSON.stringify(savedModel)));
-    const weightData = await (await fetch(savedWeights)).arrayBuffer();
+/** Loads a fixture, after a change to its text. */
+function loaderOf(model: object, weightsUrl: string) {
+  return async (change = (text: string) => text) => {
+    const { modelTopology, weightsManifest } = JSON.parse(change(JSON.stringify(model)));
+    const weightData = await (await fetch(weightsUrl)).arrayBuffer();
     const weightSpecs = weightsManifest[0].weights;
     return owned(await tf.loadLayersModel(tf.io.fromMemory({ modelTopology, weightSpecs, weightData })));
   };
+}
+
+describe('a model saved in format 1', () => {
+  const load = loaderOf(savedModel, savedWeights);
 
   test('still loads', async () => {
     expectClose(
@@ -177,7 +185,7 @@ describe('a model saved in format 1', () => {
   });
 
   test.each([
-    ['a newer version', '"format_version":1', '"format_version":2', /formatVersion.*Upgrade/],
+    ['a newer version', '"format_version":1', '"format_version":3', /formatVersion.*Upgrade/],
     ['no stages', '"stages":', '"other":', 'stages'],
     ['a broken width', '"widths":[4]', '"widths":[-4]', 'widths'],
     ['widths that do not follow', '"widths":[4,2]', '"widths":[5,2]', 'widths'],
@@ -191,5 +199,33 @@ describe('a model saved in format 1', () => {
       () => load((text) => text.replace('"widths":[4,2]', '"widths":[4,1e9]')),
       'TOO_LARGE',
     );
+  });
+});
+
+describe('a model saved in format 2', () => {
+  const load = loaderOf(savedModel2, savedWeights2);
+
+  test('still loads', async () => {
+    const { inputs, whitened } = savedAnswers2;
+    const model = await load();
+    const x = owned(tf.tensor(inputs.flat(), [3, 2, 2]));
+    expectClose(await read(model.getLayer('whiten').apply(x) as tf.Tensor), whitened, 1e-4);
+    const restored = model.predict(x) as tf.Tensor;
+    expect(restored.shape).toEqual(x.shape);
+    expectClose(await read(restored), inputs, 1e-4);
+  });
+
+  test.each([
+    [
+      'a shape of another size',
+      '"input_sample_shape":[2,2]',
+      '"input_sample_shape":[2,3]',
+      'inputSampleShape',
+    ],
+    ['too many slices', /"slices":\d+/, '"slices":2e9', 'slices'],
+    ['slices of no bits', /"bits":\d+/, '"bits":0', 'bits'],
+    ['a split without a shift', /"shift_parts":\d/, '"shift_parts":0', 'must have a shift'],
+  ])('is refused with %s', async (_, from, to, message) => {
+    await expectFailure(() => load((text) => text.replace(from, to)), 'INVALID_MODEL', message);
   });
 });

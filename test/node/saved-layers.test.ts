@@ -13,16 +13,18 @@ const PREAMBLE = `
   await load('@tensorflow/tfjs-backend-cpu');
   const fs = await load('node:fs');
   const rows = ${JSON.stringify(iris.rows)};
-  const predict = (model) => model.predict(tf.tensor2d(rows)).arraySync();`;
+  const inputOf = (model) => tf.tensor(rows.flat(), [rows.length, ...model.inputs[0].shape.slice(1)]);
+  const predict = (model) => model.predict(inputOf(model)).arraySync();`;
 
-const trainAndSave = (layer: string, file: string) => `${PREAMBLE}
+const trainAndSave = (layer: string, file: string, sampleShape?: number[]) => `${PREAMBLE}
   const { PCA } = await load('tfjs-pca');
   const { ${layer} } = await load('tfjs-pca/layers');
-  const first = ${layer}(await PCA.fit(rows, { nComponents: 3, whiten: true }), { trainable: true });
+  const pca = await PCA.fit(rows, ${JSON.stringify({ nComponents: 3, whiten: true, sampleShape })});
+  const first = ${layer}(pca, { trainable: true });
   const head = tfl.layers.dense({ units: 3, activation: 'softmax', kernelInitializer: 'zeros' });
   const model = tfl.sequential({ layers: [first, head] });
   model.compile({ optimizer: tf.train.sgd(0.5), loss: 'sparseCategoricalCrossentropy' });
-  await model.fit(tf.tensor2d(rows), tf.tensor1d(${JSON.stringify(iris.labels)}), { batchSize: 150, epochs: 3, verbose: 0 });
+  await model.fit(inputOf(model), tf.tensor1d(${JSON.stringify(iris.labels)}), { batchSize: 150, epochs: 3, verbose: 0 });
   await model.save(tf.io.withSaveHandler(async ({ modelTopology, weightSpecs, weightData }) => {
     const bytes = [...new Uint8Array(weightData)];
     fs.writeFileSync(${JSON.stringify(file)}, JSON.stringify({ modelTopology, weightSpecs, bytes }));
@@ -37,10 +39,13 @@ const loadAndPredict = (file: string, before = '') => `${PREAMBLE} ${before}
 describe.each(FORMATS)('a model saved as %s, in a fresh process of the other format', (format) => {
   const other = FORMATS.find((name) => name !== format)!;
 
+  // One format saves flat rows and the other shaped samples, which spares two more processes for each layer.
+  const sampleShape = format === FORMATS[0] ? undefined : [2, 2];
+
   async function save(layer: string) {
     const project = projectWith(PARTS);
     const file = join(project, 'model.json');
-    const predictions = await evaluate(project, format, trainAndSave(layer, file));
+    const predictions = await evaluate(project, format, trainAndSave(layer, file, sampleShape));
     expect(predictions[0][0], 'the share of the right class').toBeGreaterThan(0.4);
     return { project, file, predictions };
   }
