@@ -9,11 +9,12 @@ import { loadData, percent } from './support.js';
 await useFastestBackend();
 
 const { rows, labels } = loadData('digits');
-const [trainX, testX] = tf.split(tf.tensor2d(rows), [1400, -1]);
+const images = tf.tensor4d(rows.flat(), [rows.length, 8, 8, 1]);
+const [trainX, testX] = tf.split(images, [1400, -1]);
 const [trainY, testY] = tf.split(tf.oneHot(labels, 10).toFloat(), [1400, -1]);
 
 // Whitened scores all have the same scale, which suits gradient descent. The layer is frozen.
-const pca = await PCA.fit(trainX, { nComponents: 24, whiten: true });
+const pca = await PCA.fit(trainX, { nComponents: 24, whiten: true, sampleShape: [8, 8, 1] });
 const kernelInitializer = tf.initializers.glorotUniform({ seed: 1 });
 const model = tf.sequential({
   layers: [
@@ -25,7 +26,7 @@ const model = tf.sequential({
 model.compile({ optimizer: tf.train.adam(0.02), loss: 'categoricalCrossentropy', metrics: ['accuracy'] });
 await model.fit(trainX, trainY, { epochs: 10, batchSize: 100, shuffle: false, verbose: 0 });
 
-// The model takes raw pixels, so nothing has to be done to them before a prediction.
+// The model takes raw images, so nothing has to be done to them before a prediction.
 const [, metric] = model.evaluate(testX, testY, { verbose: 0 }) as tf.Scalar[];
 const accuracy = await metric.array();
 console.log(
