@@ -224,15 +224,12 @@ export function onDevice(x: tf.Tensor, compute: () => tf.Tensor): tf.Tensor {
   }
 }
 
-/**
- * Applies a function of matrices to the last axis of a tensor of any rank. `scratch` is how many numbers the function
- * makes for each row. The default allows for a shift in two parts, a product and an offset.
- */
+/** Applies a function of matrices to the last axis of a tensor of any rank. It makes `scratch` numbers for each row. */
 export function mapLastAxis(
   x: tf.Tensor,
   outputs: number,
   map: (rows: tf.Tensor2D) => tf.Tensor2D,
-  scratch = (4 + (x.dtype === 'int32' ? INTEGER_COPIES : 0)) * Math.max(x.shape[x.rank - 1], outputs),
+  scratch: number,
 ): tf.Tensor {
   const inputs = x.shape[x.rank - 1];
   const count = x.size / inputs;

@@ -6,6 +6,7 @@ import {
   mapLastAxis,
   onDevice,
   requireFloat32Parameters,
+  scratchPerRow,
   stageTensors,
   type StageTensors,
 } from '../affine/on-tensors.js';
@@ -69,8 +70,8 @@ export class AffineLayer extends tfl.layers.Layer {
     const shape = this.computeOutputShape(x.shape) as number[];
     return onDevice(x, () => {
       const rows = tf.reshape(x, [x.size / this.inputWidth, this.inputWidth]);
-      const y = mapLastAxis(rows, this.outputWidth, (part) => this.stages.reduce(applyStageTensors, part));
-      return tf.reshape(y, shape);
+      const map = (part: tf.Tensor2D) => this.stages.reduce(applyStageTensors, part);
+      return tf.reshape(mapLastAxis(rows, this.outputWidth, map, scratchPerRow(rows, this.stages)), shape);
     });
   }
 
