@@ -60,10 +60,10 @@ export function isShaped(input: Keyed, { featureNames }: Features): boolean {
   );
 }
 
-/** Whether it says that its numbers may not lie end to end in row-major order. */
+/** Whether it says that its numbers may not lie end to end in row-major order. In transformers.js, `stride` is a method. */
 export function hasLayout(input: Keyed): boolean {
   return !!(
-    input.stride ||
+    isVector(input.stride) ||
     input.strides ||
     input.offset ||
     input.order ||
@@ -72,10 +72,10 @@ export function hasLayout(input: Keyed): boolean {
   );
 }
 
-/** Not a sparse matrix, and not the bits of 16-bit floats or of packed 4-bit integers. */
+/** Not a sparse matrix, and not the bits of short floats or of packed 4-bit integers. */
 export function holdsNumbers({ data, indptr, type, dtype = type }: Keyed): boolean {
   return (
-    isVector(data) && !indptr && !(/int/i.test(storageName(data)!) && /f(loat)?16|f2|int4/i.test(`${dtype}`))
+    isVector(data) && !indptr && !(/int/i.test(storageName(data)!) && /float|f\d|int4/i.test(`${dtype}`))
   );
 }
 

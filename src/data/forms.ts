@@ -10,10 +10,10 @@ import {
   type Keyed,
   type PlainRows,
 } from './common-forms.js';
-import { refusalOf } from './conversions.js';
+import { fieldConversion, isArrayLike, isElsewhere, refusalOf, samplesIn } from './conversions.js';
 import { type Features, isShape, leadingShape, sizeOf } from './features.js';
-import { isNumericArray, isPlainObject, isRecord, isVector, type Labels } from './table.js';
-import type { NumericArray } from './types.js';
+import { isNumericArray, isPlainObject, isRecord, isVector, type Labels, storageName } from './table.js';
+import type { MlMatrix, NumericArray } from './plain-types.js';
 
 /** Records are read by `featureNames`, or by their own keys if there are none. */
 export function plainRows(input: unknown, reading: Features & Labels): PlainRows {
@@ -24,15 +24,15 @@ export function plainRows(input: unknown, reading: Features & Labels): PlainRows
       if (isVector(first[0]) || sampleShape.length > 1) return nestedRows(input, reading);
     } else if (typeof first === 'object' && first && !isRecordRow(first, reading)) throw refusal(first, true);
   } else if (!isRecord(input)) throw refusal(input);
-  else if (input.klass === 'Matrix') {
-    // An ml-matrix. Only its views need copying.
-    const { data, to2DArray } = input as { data?: unknown[]; to2DArray(): number[][] };
-    return plainRows(isVector(data?.[0]) ? data : to2DArray.call(input), reading);
-  } else if (isElsewhere(input)) throw refusal(input);
+  else if (typeof input.to2DArray === 'function') return plainRows(rowsOfMlMatrix(input), reading);
+  else if (isElsewhere(input)) throw refusal(input);
   else if (isShaped(input, reading)) {
+    if (holdsHalves(input))
+      return stridedRows(input, Float32Array.from(input.data as Uint16Array, fromHalf), reading);
     if (!holdsNumbers(input)) throw refusal(input);
-    if (hasLayout(input)) return stridedRows(input, reading);
+    if (hasLayout(input) || input.stride) return stridedRows(input, input.data as NumericArray, reading);
   } else if (!hasFields(input, featureNames)) throw refusal(input);
+  else requireOneKind(input, featureNames);
   return commonForm(input, reading)!;
 }
 
@@ -40,9 +40,25 @@ function refusal(value: unknown, isRow = false): PCAError {
   return new PCAError('INVALID_INPUT', refusalOf(value, isRow));
 }
 
-/** An onnxruntime tensor that is not on the CPU, and whose `data` throws. */
-function isElsewhere({ dims, location }: Keyed): boolean {
-  return !!dims && typeof location === 'string' && !location.startsWith('cpu');
+/** Only its views need copying. */
+function rowsOfMlMatrix(matrix: Keyed): unknown {
+  const { data, rows } = matrix;
+  const holdsRows = Array.isArray(data) && data.length === rows && isVector(data[0]);
+  return holdsRows ? data : (matrix as unknown as MlMatrix).to2DArray();
+}
+
+/** Where there is no `Float16Array`, libraries give the bits of 16-bit floats. */
+function holdsHalves({ data, type, dtype = type }: Keyed): boolean {
+  return isVector(data) && storageName(data) === 'Uint16Array' && /^(float16|f16|<?f2)$/i.test(`${dtype}`);
+}
+
+/** A sign, 5 bits of exponent and 10 of fraction. */
+function fromHalf(bits: number): number {
+  const exponent = (bits >> 10) & 31;
+  const fraction = bits & 1023;
+  const sign = bits >> 15 ? -1 : 1;
+  if (exponent === 31) return fraction ? NaN : sign * Infinity;
+  return (sign * (exponent ? (1024 + fraction) * (1 << exponent) : 2 * fraction)) / 2 ** 25;
 }
 
 function isRecordRow(row: object, reading: Features): boolean {
@@ -55,9 +71,27 @@ function isRecordRow(row: object, reading: Features): boolean {
 function hasFields(value: Keyed, names?: readonly string[]): boolean {
   if (ArrayBuffer.isView(value)) return false;
   if (names) return isPlainObject(value) || (names[0] in value && !isRecord(value[names[0]]));
+  if (isArrayLike(value)) return false;
   const fields = Object.values(value);
   return (
     fields.length > 0 && (isPlainObject(value) || !fields.some((field) => isRecord(field) || isVector(field)))
+  );
+}
+
+/** A lone record is one sample or whole columns, so either all of its fields are arrays or none is. */
+function requireOneKind(record: Keyed, names: readonly string[] = Object.keys(record)): void {
+  // Reading a sample names any other field, so the common case is spared this search.
+  if (typeof record[names[0]] === 'number') return;
+  const array = names.find((name) => isVector(record[name]));
+  if (array === undefined) return;
+  const other = names.find((name) => name in record && !isVector(record[name]));
+  if (other === undefined) return;
+  const advice =
+    fieldConversion(record[other], other, 'column') ??
+    `${samplesIn(array)} If the arrays are columns, name them with the option columns.`;
+  throw new PCAError(
+    'INVALID_INPUT',
+    `The field ${describe(array)} is an array, but ${describe(other)} is ${describe(record[other])}. ${advice}`,
   );
 }
 
@@ -96,19 +130,19 @@ function nestedRows(list: ArrayLike<unknown>, { sampleShape, firstRow = 0 }: Fea
 }
 
 /** `{ data, shape }` as its strides, offset and order lay it out. Strides count entries, as in ndarray and stdlib. */
-function stridedRows(input: Keyed, reading: Features): PlainRows {
-  const data = input.data as NumericArray;
+function stridedRows(input: Keyed, data: NumericArray, reading: Features): PlainRows {
   const shape = input.shape ?? input.dims;
   if (!isShape(shape))
     throw new PCAError('INVALID_SHAPE', `shape must be an array of sizes, but is ${describe(shape)}.`);
   const packed = shape.map((_, axis) => sizeOf(shape.slice(axis + 1)));
-  const strides = (input.stride ??
-    input.strides ??
+  const given: unknown =
+    typeof input.stride === 'function' ? input.stride() : (input.stride ?? input.strides);
+  const strides = (given ??
     (isColumnMajor(input) ? shape.map((_, axis) => sizeOf(shape.slice(0, axis))) : packed)) as number[];
   const offset = (input.offset ?? 0) as number;
   const reach = (end: typeof Math.min) =>
     shape.reduce((at, size, axis) => at + end(0, (size - 1) * strides[axis]), offset);
-  const isWhole = input.stride || input.strides || offset || sizeOf(shape) === data.length;
+  const isWhole = given || offset || sizeOf(shape) === data.length;
   const isWithin = sizeOf(shape) === 0 || (reach(Math.min) >= 0 && reach(Math.max) < data.length);
   if (
     !isVector(strides) ||
@@ -131,7 +165,7 @@ function stridedRows(input: Keyed, reading: Features): PlainRows {
       at += (index % shape[axis]) * strides[axis];
     return at;
   };
-  const axes = axesOf(input, shape, reading);
+  const axes = axesOf({ data, dims: input.dims }, shape, reading);
   const rank = axes.leading.length;
   const isPacked =
     isNumericArray(data) && packed.every((stride, axis) => shape[axis] === 1 || stride === strides[axis]);

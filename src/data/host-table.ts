@@ -1,19 +1,10 @@
 // Reading regions of plain data, fast.
 import { SHORTEST_BULK_COPY } from '../dense/runs.js';
-import { describe, PCAError } from '../errors.js';
+import { PCAError } from '../errors.js';
 import type { PlainRows } from './common-forms.js';
-import { conversionOf } from './conversions.js';
+import { fieldConversion, samplesIn } from './conversions.js';
 import { sizeOf } from './features.js';
-import {
-  badValue,
-  epsilonOf,
-  type Floats,
-  type HostTable,
-  isRecord,
-  isVector,
-  MENDING,
-  wholeOf,
-} from './table.js';
+import { badValue, epsilonOf, type Floats, type HostTable, isVector, MENDING, wholeOf } from './table.js';
 import type { NumericArray } from './types.js';
 
 export function hostTable(plain: PlainRows, firstRow = 0): HostTable {
@@ -78,14 +69,18 @@ function adviceFor(
   column: number,
   { featureNames, leading, arrays, records }: PlainRows,
 ): string {
+  if (value == null) return MENDING;
+  if (!featureNames) return typeof value === 'bigint' ? 'Convert each with Number(value).' : MENDING;
+  const name = featureNames[column];
+  const isOfRows = arrays[0] === records && leading.length > 0;
+  if (isVector(value)) return samplesIn(name, isOfRows);
   // A record of containers that are not arrays is first taken for one row.
-  const conversion = isRecord(value) && (!featureNames || leading.length === 0) && conversionOf(value);
-  if (conversion) return conversion;
-  if (!featureNames || value == null) return MENDING;
-  const field = `x[${describe(featureNames[column])}]`;
-  if (isVector(value))
-    return `If this field holds the samples, pass ${arrays[0] === records ? `rows.map((x) => ${field})` : field}.`;
-  return 'Convert it, or leave the field out by naming the others with the option columns.';
+  const conversion = fieldConversion(
+    value,
+    name,
+    isOfRows ? 'rows' : leading.length > 0 ? 'entry' : 'column',
+  );
+  return conversion ?? 'Convert it, or leave the field out by naming the others with the option columns.';
 }
 
 /** Rows that lie end to end. */
