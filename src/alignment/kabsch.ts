@@ -12,7 +12,7 @@ import { sum } from '../dense/vector.js';
 import { finish } from '../dense/work.js';
 import { runOnEngine } from '../engine/choose-engine.js';
 import { type Engine, timesNumber } from '../engine/engine.js';
-import { withTable } from '../engine/hold.js';
+import { holdTable, lend, withTable } from '../engine/hold.js';
 import { tensorColumns } from '../engine/tensor-columns.js';
 import { PCAError } from '../errors.js';
 import { COMPUTE_RULES, type ComputeOptions, precisionFor } from '../fit/options.js';
@@ -75,9 +75,11 @@ export async function kabsch(
     });
   };
   const reading = pointReading(options);
-  const alignment = await withTable(moving, reading, (from) =>
-    withTable(target, targetReading(reading, from), (to) => align(from, to)),
-  );
+  // Both are held before anything is awaited, since the caller may dispose of them as soon as this returns.
+  const held = holdTable(moving, reading);
+  const alignment = await withTable(target, targetReading(reading, held.table), (to) =>
+    lend(held, (from) => align(from, to)),
+  ).finally(held.release);
   task.complete();
   return alignment;
 }

@@ -1,8 +1,9 @@
 // Taking hold of a user's data, so that the caller may dispose of a tensor, or leave `tf.tidy`, while the work goes on.
 import * as tf from '@tensorflow/tfjs-core';
+import { samplesIn } from '../data/conversions.js';
 import { type Reading, requireNoOtherField, tableOf } from '../data/reading.js';
-import { isTensor, type Table, type TensorTable } from '../data/table.js';
-import { PCAError } from '../errors.js';
+import { isTensor, type Table } from '../data/table.js';
+import { describe, PCAError } from '../errors.js';
 import { disposeTensor, readTensor, requireLiveDevice } from './device.js';
 import { tensorColumns } from './tensor-columns.js';
 
@@ -35,9 +36,9 @@ export async function withHeld<Input, T>(input: Input, use: (held: Input) => Pro
 }
 
 export interface HeldTable {
-  /** The shape and the names. Where there is `fetch`, the values must come from that. */
   readonly table: Table;
-  fetch?(): Promise<Table>;
+  /** Where there is one, the table has its values only once this has finished. */
+  fetch?(): Promise<void>;
   release(): void;
 }
 
@@ -45,6 +46,12 @@ export function holdTable(input: unknown, reading: Reading): HeldTable {
   const columns = tensorColumns(input, reading);
   if (columns) {
     const featureNames = reading.featureNames ?? Object.keys(input as object);
+    if (columns[0].rank > 1 && !reading.sampleShape) {
+      throw new PCAError(
+        'INVALID_SHAPE',
+        `A column must have one axis, but ${describe(featureNames[0])} has the shape [${columns[0].shape.join(', ')}]. ${samplesIn(featureNames[0])}`,
+      );
+    }
     if (!reading.picksColumns) requireNoOtherField([input], { ...reading, featureNames });
     return holdColumns(featureNames, columns, { ...reading, needsNames: false });
   }
@@ -55,41 +62,38 @@ export function holdTable(input: unknown, reading: Reading): HeldTable {
   return { table: { ...table, tensor }, release: () => disposeTensor(tensor) };
 }
 
-/** No tensor holds both large integers and fractions exactly, so a mix of the two is joined on the host. */
 function holdColumns(featureNames: readonly string[], columns: tf.Tensor[], reading: Reading): HeldTable {
-  const holdAs = (dtype: 'int32' | 'float32') => {
-    const joined = tf.tidy(() =>
-      tf.stack(
-        columns.map((column) => tf.cast(column, dtype)),
-        columns[0].rank,
-      ),
-    );
-    try {
-      return holdTable(joined, { ...reading, featureNames });
-    } finally {
-      joined.dispose();
-    }
-  };
-  const isInteger = columns.map(({ dtype }) => dtype === 'int32');
-  if (!isInteger.includes(false)) return holdAs('int32');
-  const floats = holdAs('float32');
-  if (!isInteger.includes(true)) return floats;
+  if (columns.some(({ dtype }) => dtype === 'int32')) return holdForHost(featureNames, columns, reading);
+  const joined = tf.tidy(() =>
+    tf.stack(
+      columns.map((column) => tf.cast(column, 'float32')),
+      columns[0].rank,
+    ),
+  );
+  try {
+    return holdTable(joined, { ...reading, featureNames });
+  } finally {
+    joined.dispose();
+  }
+}
 
-  // The columns themselves, since WebGL rounds integers that it stacks.
-  const integers = columns.map((column, j) => (isInteger[j] ? handleOn(column, [column.size]) : undefined));
-  const { tensor, rows, columns: width } = floats.table as TensorTable;
+/** No tensor holds both large integers and fractions exactly, and GPUs round the integers that they stack. */
+function holdForHost(featureNames: readonly string[], columns: tf.Tensor[], reading: Reading): HeldTable {
+  const width = columns.length;
+  const data = new Float64Array(columns[0].size * width);
+  const flat = tableOf(
+    { data, shape: [...columns[0].shape, width] },
+    { ...reading, featureNames: undefined },
+  );
+  const table = { ...flat, featureNames, container: { leading: flat.container!.leading } };
+  const held = columns.map((column) => handleOn(column, [column.size]));
   return {
-    table: floats.table,
+    table,
     async fetch() {
-      const data = new Float64Array(await readTensor(tensor));
-      for (const [j, column] of integers.entries())
-        if (column) (await readTensor(column)).forEach((value, i) => (data[i * width + j] = value));
-      return tableOf({ data, shape: [rows, width] }, { ...reading, featureNames });
+      const values = await Promise.all(held.map((column) => readTensor(column)));
+      values.forEach((column, j) => column.forEach((value, i) => (data[i * width + j] = value)));
     },
-    release() {
-      floats.release();
-      for (const column of integers) if (column) disposeTensor(column);
-    },
+    release: () => held.forEach(disposeTensor),
   };
 }
 
@@ -101,11 +105,16 @@ export async function withTable<T>(
 ): Promise<T> {
   const held = holdTable(input, reading);
   try {
-    const table = held.fetch ? await held.fetch() : held.table;
-    const result = await use(table);
-    if (table.kind === 'host') table.requireUnchanged?.();
-    return result;
+    return await lend(held, use);
   } finally {
     held.release();
   }
+}
+
+/** Lends a held table, with its values, to `use`. The caller releases it. */
+export async function lend<T>({ table, fetch }: HeldTable, use: (table: Table) => Promise<T>): Promise<T> {
+  if (fetch) await fetch();
+  const result = await use(table);
+  if (table.kind === 'host') table.requireUnchanged?.();
+  return result;
 }

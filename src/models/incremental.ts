@@ -106,16 +106,17 @@ export class IncrementalPCA {
     const held = holdTable(element.features, reading);
     try {
       const { rows, kind } = held.table;
+      if (!this.#accumulator) requireLabelForEachRow(held.table, element, reading);
       const checked = options.weights && rule.readVector('weights', options.weights, rows, rule.nonNegative);
-      const copy = kind === 'host' ? copyOfTable(held.table) : held.table;
+      const copy = kind === 'host' && !held.fetch ? copyOfTable(held.table) : held.table;
       if (rows > 0) this.#waitingNames ??= copy.featureNames;
       await this.#inTurn(async () => {
         await task.pause();
         if (rows === 0) return;
         requireSameColumns(copy, this.#accumulator);
-        if (!this.#accumulator) requireLabelForEachRow(copy, element, reading);
         const accumulator = this.#accumulator ?? this.#start(copy.columns, copy.featureNames);
-        await accumulator.add(held.fetch ? await held.fetch() : copy, checked, task);
+        await held.fetch?.();
+        await accumulator.add(copy, checked, task);
         this.#accumulator = accumulator;
       });
     } finally {

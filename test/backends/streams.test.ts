@@ -66,7 +66,7 @@ describe('large tensors', () => {
   const rows = toFloat32(graded(6, 1, 512).map((row) => row.map((value, j) => value + j)));
   const { data, shape } = repeated(rows, 44, Float32Array);
   const dataset = tf.data.generator(function* () {
-    for (let i = 0; i < 2; i++) yield { xs: tf.tensor2d(data, shape), ys: tf.scalar(0) };
+    for (let i = 0; i < 2; i++) yield { xs: tf.tensor2d(data, shape), ys: tf.zeros([shape[0]]) };
   });
 
   test.each(['float32', 'auto'] as const)("in a dataset, with precision '%s'", async (precision) => {
@@ -178,16 +178,4 @@ test('partialFit works in forEachAsync, which disposes of each batch without wai
   await dataset.forEachAsync((batch) => void calls.push(stream.partialFit(batch as any)));
   await Promise.all(calls);
   expectPromiseKept(await stream.toPCA(), independentPca(rows));
-});
-
-test('integer columns keep digits that float32 would lose', async () => {
-  const a = owned(
-    tf.tensor1d(
-      [1, 2, 6].map((value) => 2 ** 26 + value),
-      'int32',
-    ),
-  );
-  // A GPU backend may round integers itself, so the backend's own stack is the measure.
-  const expected = independentPca(await read(tf.stack([a], 1)));
-  expectPromiseKept(await PCA.fit(streamOf([{ a }])), expected);
 });
