@@ -1,6 +1,9 @@
 // One element of a stream: its features, and whether their first axis can be taken for samples.
+import { isShaped, type Keyed } from '../data/common-forms.js';
+import { samplesIn } from '../data/conversions.js';
+import { sizeOf } from '../data/features.js';
 import type { Reading } from '../data/reading.js';
-import { isRecord, isTensor, isVector, type Table } from '../data/table.js';
+import { isPlainObject, isRecord, isTensor, isVector, type Table } from '../data/table.js';
 import { PCAError } from '../errors.js';
 import type { Origin } from './iterators.js';
 
@@ -9,49 +12,88 @@ export interface Element {
   readonly labels?: unknown;
 }
 
-/** Splits `{ xs, ys }`, unless those are columns of a record. */
+/** Splits `{ xs, ys }`, unless those are fields of a record. Without `ys`, any other fields are the labels. */
 export function splitElement(element: unknown, reading: Reading, origin: Origin = {}): Element {
-  if (!isRecord(element) || typeof element.xs !== 'object' || element.xs === null) {
-    if (origin.zipped && !reading.picksColumns) requireNoPair(element, origin.zipped);
+  if (
+    !isRecord(element) ||
+    typeof element.xs !== 'object' ||
+    !element.xs ||
+    isRecordOfXs(element, reading, origin)
+  ) {
+    requireNoPair(element, reading, origin);
+    if (!reading.featureNames) requireNoLoneArray(element);
     return { features: element };
   }
-  const { xs, ys } = element;
-  const fields = Object.values(element);
-  const isNamed =
-    reading.featureNames?.includes('xs') && (isTensor(xs) || isVector(xs)) && shapeOf(xs).length < 2;
-  const hasOthers = Object.keys(element).some((key) => key !== 'xs' && key !== 'ys');
-  const areColumns =
-    (hasOthers || origin.isBatched) &&
-    !isRecord(xs) &&
-    fields.every((field) => shapeOf(field).length === 1 && shapeOf(field)[0] === shapeOf(xs)[0]);
-  return (isNamed && reading.picksColumns) || areColumns
-    ? { features: element }
-    : { features: xs, labels: ys };
+  if ('ys' in element) return { features: element.xs, labels: element.ys };
+  const { xs, ...others } = element;
+  return { features: xs, labels: Object.keys(others).length > 0 ? others : undefined };
 }
 
-/** Zipped rows look like a batch, or like columns. Zipped numbers are one row. */
-function requireNoPair(element: unknown, keys: readonly string[]): void {
-  if (typeof element !== 'object' || element === null || isTensor(element)) return;
-  const { length } = element as { length?: number };
-  if ((length ?? keys.length) !== keys.length || Object.keys(element).join() !== keys.join()) return;
-  if (Object.values(element).every((part) => !isRecord(part) && shapeOf(part).length === 0)) return;
+/** Whether `xs` is one feature among others. A list of numbers there may be a column, or else one sample. */
+function isRecordOfXs(element: Keyed, { featureNames, sampleShape }: Reading, { batch }: Origin): boolean {
+  const { xs } = element;
+  if (isVector(xs) ? isRecord(xs[0]) : !isTensor(xs)) return false;
+  const shape = shapeOf(xs);
+  if (shape.length !== 1) return shape.length === 0;
+  if (featureNames) return featureNames.every((name) => name in element);
+  if (sampleShape && sizeOf(sampleShape) === shape[0]) return false;
+  if (batch === 'last') return true;
+
+  const names = Object.keys(element);
+  const shapes = names.map((name) => shapeOf(element[name]));
+  if (shapes.some((other) => other.length !== 1 || other[0] !== shape[0])) return false;
+  // With `zs`, they are coordinates. If they are empty, there are no rows either way.
+  if ('zs' in element || shape[0] === 0) return true;
+  const isPair = names.every((name) => name === 'xs' || name === 'ys');
+  if (isPair && !batch) return false;
+  if (!isPair && batch) return true;
   throw new PCAError(
-    'INVALID_INPUT',
-    'The dataset is a zip, and its parts could be features and labels. Use tf.data.zip({ xs, ys }), which leaves ys out. ' +
-      'If each part is a batch of one column, zip a record and name them with the option columns.',
+    'INVALID_SHAPE',
+    `The fields ${names.join(', ')} each hold ${shape[0]} values. ` +
+      `Pass sampleShape: [${shape}] if xs is one sample, or columns: ${JSON.stringify(names)} if they are columns.`,
   );
 }
 
-/** The sizes of the axes, by the first entry of each. Labels in several parts have the shape of their first. */
+/** An element such as `{ embedding }` is more likely one sample than a batch of one column. */
+function requireNoLoneArray(element: unknown): void {
+  if (!isRecord(element) || !isPlainObject(element)) return;
+  const names = Object.keys(element);
+  const field = element[names[0]];
+  if (names.length !== 1 || !isVector(field) || field.length === 0) return;
+  throw new PCAError(
+    'INVALID_INPUT',
+    `The element's only field is an array. ${samplesIn(names[0])} If it is a column, pass columns: ${JSON.stringify(names)}.`,
+  );
+}
+
+/** Zipped rows look like a batch, or like columns. Zipped numbers are one row. */
+function requireNoPair(element: unknown, reading: Reading, { zip, batch }: Origin): void {
+  if (!zip || (zip.isMapped && (reading.sampleShape || !(Array.isArray(element) || isRecord(element)))))
+    return;
+  const pair = (zip.isMapped ? element : zip.element) as object;
+  const count = Array.isArray(pair) ? pair.length : Object.keys(pair).length;
+  if (count !== Object.keys(zip.element).length) return;
+  const isNamed = !Array.isArray(pair);
+  if (isNamed && (reading.picksColumns || (zip.isMapped && isShaped(pair as Keyed, reading)))) return;
+  // Named numbers that were batched on the way are columns.
+  const rank = isNamed && batch && (zip.isMapped || batch === 'earlier') ? 1 : 0;
+  if (Object.values(pair).every((part) => !isRecord(part) && shapeOf(part).length <= rank)) return;
+  throw new PCAError(
+    'INVALID_INPUT',
+    'The dataset is a zip, and its parts could be features and labels. Use tf.data.zip({ xs, ys }), which leaves ys out. ' +
+      'If each part is a batch of one column, zip a record and name them with the option columns.' +
+      (zip.isMapped ? ' If map has made one batch or sample of them, pass sampleShape.' : ''),
+  );
+}
+
+/** The sizes of the axes, by the first entry of each. */
 function shapeOf(value: unknown): readonly number[] {
-  if (isTensor(value)) return value.shape;
-  if (isVector(value))
-    return isTensor(value[0])
-      ? value[0].shape
-      : [value.length, ...(isVector(value[0]) ? shapeOf(value[0]) : [])];
-  if (!isRecord(value)) return [];
-  const shape = value.shape ?? value.dims;
-  return Array.isArray(shape) ? shape : shapeOf(Object.values(value)[0]);
+  if (typeof value !== 'object' || value === null) return [];
+  const { shape, dims, length, rows, 0: first } = value as Keyed;
+  const given = shape ?? dims;
+  if (Array.isArray(given)) return given;
+  const size = length ?? rows;
+  return typeof size === 'number' ? [size, ...shapeOf(first)] : [];
 }
 
 /** Whether only its shape says that the table is several samples. Names or `sampleShape` would settle that. */
@@ -59,24 +101,39 @@ function mayBeOneSample({ rows, featureNames }: Table, { sampleShape }: Reading)
   return rows > 1 && !featureNames && !sampleShape;
 }
 
+/** Labels for several outputs come in an array or a record, where one such part is enough. */
+function hasOneForEach(labels: unknown, rows: number): boolean {
+  const [size] = shapeOf(labels);
+  if (size === rows) return true;
+  const parts = Array.isArray(labels)
+    ? labels
+    : isRecord(labels) && size === undefined
+      ? Object.values(labels)
+      : [];
+  return parts.some((part) => shapeOf(part)[0] === rows);
+}
+
 /** Refuses rows that do not have a label each, since they are then more likely the rows of one image. */
 export function requireLabelForEachRow(table: Table, { labels }: Element, reading: Reading): void {
-  if (labels == null || !mayBeOneSample(table, reading)) return;
-  const shape = shapeOf(labels);
-  if (shape[0] !== table.rows)
-    throw unclearSamples(
-      `ys, of shape [${shape.join(', ')}], does not have a label for each of the ${table.rows} rows of xs.`,
-      table,
-    );
+  if (labels == null || !mayBeOneSample(table, reading) || hasOneForEach(labels, table.rows)) return;
+  throw unclearSamples(
+    `The labels, of shape [${shapeOf(labels).join(', ')}], are not one for each of the ${table.rows} rows of xs.`,
+    table,
+  );
 }
 
 /** Whether the table is as likely an image as a batch: it is square, and has no labels but perhaps another such image. */
-export function isBareSquare(table: Table, { labels }: Element, reading: Reading): boolean {
+export function isBareSquare(
+  table: Table,
+  { labels }: Element,
+  reading: Reading,
+  { batch }: Origin,
+): boolean {
   const { rows, columns } = table;
   return (
     rows === columns &&
     mayBeOneSample(table, reading) &&
-    (labels == null || `${shapeOf(labels)}` === `${rows},${rows}`)
+    (labels == null || (batch !== 'last' && `${shapeOf(labels)}` === `${rows},${rows}`))
   );
 }
 

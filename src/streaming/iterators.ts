@@ -6,8 +6,9 @@ import { isPlainObject, isRecord, isTensor } from '../data/table.js';
 export interface LazyIterator {
   next(): Promise<IteratorResult<unknown>>;
   upstream?: LazyIterator;
-  /** The current part of `concatenate` or `repeat`. */
+  /** The current part of `concatenate` or `repeat`, and what gives the parts. */
   iterator?: LazyIterator | null;
+  moreIterators?: LazyIterator;
   /** The parts of `zip`, in an array or a record. */
   iterators?: object;
   batchSize?: number;
@@ -17,22 +18,38 @@ export interface LazyIterator {
 
 /** What tells apart elements that look alike. */
 export interface Origin {
-  /** Whether they come straight from `batch`, so that their first axis counts samples. */
-  readonly isBatched?: boolean;
-  /** The keys of the `zip` that they come from, with no `batch` since. */
-  readonly zipped?: readonly string[];
+  /** Whether they have been through `batch`. After a later `map` or `zip`, their first axis may not count samples. */
+  batch?: 'last' | 'earlier';
+  /** The last `zip` that they have been through: one of its elements, and whether a `map` follows it. */
+  zip?: { readonly element: object; readonly isMapped: boolean };
 }
 
-/** Call it after the first element, since `concatenate` and `repeat` start their parts only then. */
-export function originOf(iterator: LazyIterator): Origin {
-  let maps = 0;
-  for (let step: LazyIterator | null | undefined = iterator; step; step = step.upstream ?? step.iterator) {
-    // One map is part of `batch` itself.
-    if (step.batchSize) return { isBatched: maps === 1 };
-    if (step.iterators) return { zipped: Object.keys(step.iterators) };
-    if (step.transform) maps++;
-  }
-  return {};
+/** Call it before the first element is asked for. The result is filled in as the steps of the dataset start. */
+export function traceOrigin(iterator: LazyIterator): Origin {
+  const origin: Origin = {};
+  const trace = (step: LazyIterator, isMapped: boolean, isZipped: boolean): void => {
+    const { upstream, moreIterators, iterators, transform } = step;
+    // `batch` is two steps: one gathers the elements, and a map stacks them.
+    if (upstream?.batchSize) origin.batch ??= isMapped || isZipped ? 'earlier' : 'last';
+    if (upstream) trace(upstream, isMapped || (!!transform && !upstream.batchSize), isZipped);
+    // These parts start late, and a long `shuffle` may have used them up before it gives anything.
+    if (moreIterators) observe(moreIterators, (part) => trace(part as LazyIterator, isMapped, isZipped));
+    if (!iterators) return;
+    if (!isZipped) observe(step, (element) => (origin.zip ??= { element: element as object, isMapped }));
+    for (const part of Object.values(iterators)) trace(part as LazyIterator, isMapped, true);
+  };
+  trace(iterator, false, false);
+  return origin;
+}
+
+/** Shows `see` what an iterator gives. Each pass over a dataset has iterators of its own, so nobody else is affected. */
+function observe(iterator: LazyIterator, see: (value: unknown) => void): void {
+  const next = iterator.next.bind(iterator);
+  iterator.next = async () => {
+    const step = await next();
+    if (!step.done) see(step.value);
+    return step;
+  };
 }
 
 /** Disposes of the tensors that `prefetch` and `shuffle` hold, anywhere upstream. */
@@ -47,21 +64,19 @@ export async function releaseReadAhead(part: object | null | undefined): Promise
 
 export function ignore(): void {}
 
+/** A longer array is taken for a batch, whose entries are all of one kind. */
+const MOST_ZIPPED_PARTS = 8;
+
 /** `tf.dispose` would visit every number of a plain batch. */
 export function disposeElement(element: unknown): void {
   if (isTensor(element)) tf.dispose(element);
   else if (Array.isArray(element)) {
-    // Only the few parts of a zip, which may be of different kinds, can be or hold tensors.
-    if ([element[0], element.at(-1)].some((part) => isTensor(part) || holdsTensor(part)))
-      element.forEach(disposeElement);
-  } else if (
-    isRecord(element) &&
-    !ArrayBuffer.isView(element) &&
-    (isPlainObject(element) || holdsTensor(element))
-  )
-    Object.values(element).forEach(disposeElement);
+    if (element.length <= MOST_ZIPPED_PARTS || holdsTensor(element[0])) element.forEach(disposeElement);
+  } else if (isRecord(element) && !ArrayBuffer.isView(element)) {
+    if (isPlainObject(element) || holdsTensor(element)) Object.values(element).forEach(disposeElement);
+  }
 }
 
 function holdsTensor(value: unknown): boolean {
-  return isRecord(value) && Object.values(value).some(isTensor);
+  return isTensor(value) || (isRecord(value) && Object.values(value).some(isTensor));
 }

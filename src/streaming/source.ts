@@ -11,7 +11,7 @@ import {
   splitElement,
   unclearSamples,
 } from './elements.js';
-import { disposeElement, ignore, type Origin, originOf, releaseReadAhead } from './iterators.js';
+import { disposeElement, ignore, releaseReadAhead, traceOrigin } from './iterators.js';
 
 export function isStream(input: unknown): input is Stream {
   return isDataset(input) || (typeof input === 'object' && input !== null && Symbol.asyncIterator in input);
@@ -40,10 +40,10 @@ export async function* mapBatches<T>(
     ? ((await task.wait(source.iterator())) as AsyncIterator<unknown>)
     : source[Symbol.asyncIterator]();
   const release = (element: unknown) => owns && disposeElement(element);
+  const origin = owns ? traceOrigin(iterator) : {};
   let reading = { ...given, takesSample: true, firstRow: 0 };
-  let origin: Origin | undefined;
   let first: Pick<Table, 'columns' | 'featureNames'> | undefined;
-  let squares = 0;
+  let areSquare = true;
   let isDone = false;
   let next: Promise<IteratorResult<unknown>> | undefined;
   try {
@@ -56,20 +56,21 @@ export async function* mapBatches<T>(
       });
       if (step.done) {
         isDone = true;
-        if (squares < Math.max(2, elements - 1)) return;
-        const { columns } = first!;
+        // A lone matrix can only be a batch, since one sample cannot be fitted.
+        if (!first || !areSquare || reading.firstRow === first.columns) return;
+        const { columns } = first;
         throw unclearSamples(
           `Every element is a ${columns} x ${columns} matrix, which may be an image or a batch.`,
           { rows: columns, columns },
         );
       }
       try {
-        const element = splitElement(step.value, reading, (origin ??= owns ? originOf(iterator) : {}));
+        const element = splitElement(step.value, reading, origin);
         yield* await withTable(element.features, reading, async (table) => {
           if (table.rows === 0) return [];
           requireSameColumns(table, first);
           if (!first) requireLabelForEachRow(table, element, reading);
-          if (isBareSquare(table, element, reading)) squares++;
+          areSquare &&= isBareSquare(table, element, reading, origin);
           const { columns, featureNames } = table;
           first ??= { columns, featureNames };
           reading = { ...reading, featureNames, needsNames: false, firstRow: reading.firstRow + table.rows };
@@ -83,10 +84,8 @@ export async function* mapBatches<T>(
       if (elements < 64 || elements % 64 === 0) task.advance(elements / (size || elements + 256));
     }
   } finally {
-    // Not awaited: a source that is stuck must not hold up an abort.
-    if (!isDone) {
-      const close = () => releaseReadAhead(iterator);
-      Promise.resolve(owns ? next?.then(close, close) : iterator.return?.()).catch(ignore);
-    }
+    // Not awaited: a source that is stuck must not hold up an abort. Behind `take`, a finished one has read ahead too.
+    const close = () => releaseReadAhead(iterator);
+    Promise.resolve(owns ? next?.then(close, close) : isDone || iterator.return?.()).catch(ignore);
   }
 }

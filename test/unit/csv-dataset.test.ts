@@ -7,6 +7,7 @@ import { PCA, Standardizer, Whitener } from 'tfjs-pca';
 import { expect, onTestFinished, test } from 'vitest';
 import { wine } from '../support/datasets.js';
 import { expectClose, expectFailure } from '../support/expectations.js';
+import { expectFitOf, names, rows } from '../support/forms.js';
 
 await tf.setBackend('cpu');
 
@@ -41,6 +42,19 @@ test('its records are transformed in map, alone or in batches', async () => {
     expected,
     1e-5,
   );
+});
+
+test('a column of text is left out by columns', async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'tfjs-pca-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const path = join(folder, 'named.csv');
+  writeFileSync(path, `name,a,b,c,${label}\n${rows.map((row, i) => `row ${i},${row},0`).join('\n')}`);
+  for (const dataset of [csv(path), tf.data.csv(`file://${path}`)]) {
+    for (const x of [dataset, dataset.batch(3)]) {
+      await expectFailure(() => PCA.fit(x), 'INVALID_INPUT', /"name".*option columns/);
+      expectFitOf(await PCA.fit(x, { columns: names }));
+    }
+  }
 });
 
 test.each([
