@@ -21,11 +21,21 @@ export type Rows = readonly Vector[];
 /** One sample or several, as arrays nested to the depth of `sampleShape`. */
 export type NestedRows = readonly (Vector | NestedRows)[];
 
-/** An object whose fields are columns. Any `interface` fits, since `columns` lets other fields hold anything. */
-export type NamedData = object & { readonly then?: never; readonly forEach?: never };
+/** Rules out functions, promises, arrays, sets, tensors and streams, by a member that each has. */
+interface NoContainer {
+  readonly [Symbol.hasInstance]?: never;
+  readonly then?: never;
+  readonly forEach?: never;
+  readonly dataId?: never;
+  readonly mapAsync?: never;
+  readonly [Symbol.asyncIterator]?: never;
+}
+
+/** An object whose fields are columns; `columns` lets others hold anything. `object` admits an `interface`, and `Record` a literal. */
+export type NamedData = (object | Readonly<Record<string, unknown>>) & NoContainer;
 
 /** One object for each sample. Columns are matched by name. */
-export type Records = readonly NamedData[];
+export type Records<Row extends object = Readonly<Record<string, number>>> = readonly Row[];
 
 /** Samples laid end to end in one array. `shape` is `[rows, columns]`. */
 export interface FlatMatrix<Storage extends Vector = NumericArray> {
@@ -34,7 +44,7 @@ export interface FlatMatrix<Storage extends Vector = NumericArray> {
 }
 
 /** `{ data, shape }`, or `{ data, dims }` as onnxruntime and transformers.js give. */
-export type ShapedData = { readonly data: unknown } & (
+export type ShapedData = { readonly data: object; readonly dataId?: never } & (
   { readonly shape: readonly [number, number] | readonly number[] } | { readonly dims: readonly number[] }
 );
 
@@ -44,8 +54,7 @@ export interface MlMatrix {
 }
 
 /** Many samples in plain JavaScript. A single object is a record of columns. */
-export type PlainMatrix =
-  NestedRows | Records | ShapedData | MlMatrix | (NamedData & { readonly dataId?: never });
+export type PlainMatrix = NestedRows | Records<NamedData> | ShapedData | MlMatrix | NamedData;
 
 /** One plain sample, or many. */
 export type PlainData = PlainMatrix | Vector;
@@ -69,7 +78,12 @@ export type ByForm<Input, OfRow, Shape> = Input extends Vector
 /** Whether some field of a record is of this type. */
 export type Holds<Input, Field> = [Extract<Input[keyof Input], Field>] extends [never] ? false : true;
 
-type ResultStorage<Storage> = Storage extends Float64Array | readonly number[] ? Float64Array : Float32Array;
+/** A bare `ArrayBufferView`, as npyjs gives, may be of either kind. */
+type ResultStorage<Storage> = Storage extends Float64Array | readonly number[]
+  ? Float64Array
+  : Float64Array extends Storage
+    ? Float32Array | Float64Array
+    : Float32Array;
 
 /** What a transform gives back for plain data. */
 export type PlainResult<Input> = ByForm<Input, number[], [number, number]>;
