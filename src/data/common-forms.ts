@@ -54,9 +54,9 @@ export function commonForm(input: unknown, reading: Features & Labels): PlainRow
 /** Whether it is `{ data, shape }` or `{ data, dims }`, and not a record with columns of those names. */
 export function isShaped(input: Keyed, { featureNames }: Features): boolean {
   return (
-    !featureNames?.every((name) => name in input) &&
     !!(input.shape ?? input.dims) &&
-    typeof input.data === 'object'
+    typeof input.data === 'object' &&
+    !featureNames?.every((name) => name in input)
   );
 }
 

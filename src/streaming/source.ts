@@ -41,7 +41,8 @@ export async function* mapBatches<T>(
     : source[Symbol.asyncIterator]();
   const release = (element: unknown) => owns && disposeElement(element);
   const origin = owns ? traceOrigin(iterator) : {};
-  let reading = { ...given, takesSample: true, firstRow: 0 };
+  // Changed in place, since a copy for each element slows a stream of single rows.
+  const reading = { ...given, takesSample: true, firstRow: 0 };
   let first: Pick<Table, 'columns' | 'featureNames'> | undefined;
   let areSquare = true;
   let isDone = false;
@@ -71,9 +72,10 @@ export async function* mapBatches<T>(
           requireSameColumns(table, first);
           if (!first) requireLabelForEachRow(table, element, reading);
           areSquare &&= isBareSquare(table, element, reading, origin);
-          const { columns, featureNames } = table;
-          first ??= { columns, featureNames };
-          reading = { ...reading, featureNames, needsNames: false, firstRow: reading.firstRow + table.rows };
+          first ??= { columns: table.columns, featureNames: table.featureNames };
+          reading.featureNames = table.featureNames;
+          reading.needsNames = false;
+          reading.firstRow += table.rows;
           return [await use(table)];
         });
       } finally {
