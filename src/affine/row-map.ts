@@ -12,6 +12,7 @@ import { finish, type Work } from '../dense/work.js';
 import { checkTensor } from '../engine/hold.js';
 import { tensorColumns } from '../engine/tensor-columns.js';
 import { splitShift, subtractShift } from '../engine/tensor-ops.js';
+import { mergedForFloat32 } from './merged-stages.js';
 import { mapOnHost } from './on-host.js';
 import { applyToSample } from './on-sample.js';
 import { onDevice } from './on-tensors.js';
@@ -131,7 +132,7 @@ export class RowMap {
   private *mapOnBackend(table: HostTable, { largest, write }: Results): Work<boolean> {
     const { squares, isFloat32 } = this.options;
     if (!isFloat32 || !isBackendFaster(this.stages, table.rows)) return false;
-    if (this.stages.some(needsSplitProduct)) return false;
+    if (mergedForFloat32(this.stages).some(needsSplitProduct)) return false;
     const division = divide(this.stages, table);
     // A map of its own, so that plain data leaves no tensor behind.
     const middle = new TensorMap(division.middle, squares);

@@ -4,12 +4,9 @@
 // Oishi and Rump, "Error-free transformations of matrix multiplication").
 import * as tf from '@tensorflow/tfjs-core';
 import { type Matrix, rowOf, rowVector, scaled, transpose } from '../dense/matrix.js';
-import { multiply } from '../dense/multiply.js';
 import { largestMagnitude, vectorOf } from '../dense/vector.js';
-import { finish } from '../dense/work.js';
 import { requireFactorRoom } from '../engine/device.js';
 import { matMul, splitIntegers, type SplitShift, splitShift, tensorOf } from '../engine/tensor-ops.js';
-import { lazy } from '../lazy.js';
 import { reciprocals, type Stage } from './stage.js';
 
 const FLOAT32_BITS = 24;
@@ -25,9 +22,6 @@ const LARGEST_PLAIN_SUM = 2 ** 12;
 
 /** Terms that differ by less than this share lose the difference in a long float32 sum. */
 const EQUAL_WEIGHTS = 1e-3;
-
-/** The widest stage whose diagonal is merged with its factors. The square matrix takes 16 MiB for each slice. */
-const WIDEST_MERGED = 2048;
 
 /** A stage's shift and its first factor W, on the backend. */
 export interface SplitFactor {
@@ -67,40 +61,6 @@ function roundingGrowth({ columns, data }: Matrix): Float64Array {
       if (Math.abs(data[at] - data[at - columns]) < EQUAL_WEIGHTS * Math.abs(data[at])) repeats[j]++;
   }
   return repeats.map((count) => Math.max(1, count / 8));
-}
-
-/**
- * A diagonal cancels against the factors along each large component, so a split product must have them all in one matrix.
- * A stage too wide for that keeps its plain products.
- */
-export function withDiagonalMerged(stage: Stage): Stage {
-  const { inputs, factors, diagonal } = stage;
-  if (!diagonal || !needsSplitProduct(stage)) return stage;
-  if (inputs > WIDEST_MERGED) return { ...stage, whitens: false };
-  const merged = finish(multiply(factors[0], factors[1]));
-  diagonal.forEach((gain, j) => (rowOf(merged, j)[j] += gain));
-  return { ...stage, factors: [merged], diagonal: undefined };
-}
-
-/** Moves a scaling of the columns into a split product that follows it, since what passes between stages is rounded. */
-export function withScalingMerged(stages: readonly Stage[]): Stage[] {
-  const merged: Stage[] = [];
-  for (const stage of stages) {
-    const before = merged.at(-1);
-    const gains = before?.factors.length === 0 && !before.offset ? before.diagonal : undefined;
-    if (!gains || gains.includes(0) || !needsSplitProduct(stage)) {
-      merged.push(stage);
-      continue;
-    }
-    const [first, ...rest] = stage.factors;
-    merged[merged.length - 1] = {
-      ...stage,
-      shift: gains.map((gain, j) => (before!.shift?.[j] ?? 0) + (stage.shift?.[j] ?? 0) / gain),
-      spread: lazy(() => stage.spread!().map((spread, j) => spread / Math.abs(gains[j]))),
-      factors: [scaled(first, gains), ...rest],
-    };
-  }
-  return merged;
 }
 
 export function splitFactor({ inputs, shift, spread, factors: [weights] }: Stage): SplitFactor {

@@ -1,5 +1,6 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { disposeTensor } from '../engine/device.js';
+import { mergedForFloat32 } from './merged-stages.js';
 import {
   applyStageTensors,
   fastStageTensors,
@@ -9,7 +10,6 @@ import {
   type StageTensors,
   tensorsIn,
 } from './on-tensors.js';
-import { withDiagonalMerged, withScalingMerged } from './split-product.js';
 import type { Stage } from './stage.js';
 
 /** Turns each row y into the one number gain·|y|² + constant. */
@@ -55,7 +55,7 @@ export class TensorMap {
     this.dispose();
     let stages: StageTensors[] = [];
     tf.tidy(() => {
-      stages = withScalingMerged(this.stages.map(withDiagonalMerged)).map(fastStageTensors);
+      stages = mergedForFloat32(this.stages).map(fastStageTensors);
       stages.flatMap(tensorsIn).forEach(tf.keep);
     });
     this.cache = { backend, stages };

@@ -21,6 +21,8 @@ export interface PlainRows extends Container {
   /** The fields that are read, if the data has names. */
   readonly featureNames?: readonly string[];
   readonly records?: readonly unknown[];
+  /** The rows, if each should be an array of its own. `row` checks that. */
+  readonly list?: ArrayLike<unknown>;
   /** The arrays whose lengths gave the shape. */
   readonly arrays: readonly ArrayLike<unknown>[];
   /** All the rows, if they lie end to end in a typed array. */
@@ -44,11 +46,7 @@ export function commonForm(input: unknown, reading: Features & Labels): PlainRow
   if (isShaped(input, reading))
     return hasLayout(input) || !holdsNumbers(input) ? undefined : packedRows(input, reading);
   const names = featureNames ?? Object.keys(input);
-  const fields = names.map((name) => input[name]);
-  const hasColumns = fields.some(isVector) && !fields.some(Number.isFinite);
-  return hasColumns
-    ? columnRows(input, names, fields as unknown[][])
-    : recordRows([input], [], names, firstRow);
+  return isVector(input[names[0]]) ? columnRows(input, names) : recordRows([input], [], names, firstRow);
 }
 
 /** Whether it is `{ data, shape }` or `{ data, dims }`, and not a record with columns of those names. */
@@ -84,6 +82,7 @@ function arrayRows(rows: ArrayLike<unknown>, leading: number[], firstRow: number
   return {
     leading,
     columns,
+    list: rows,
     arrays: [rows],
     row: (index) => checkedRow(rows[index], columns, firstRow + index),
   };
@@ -158,8 +157,9 @@ function recordRows(
   };
 }
 
-function columnRows(record: Keyed, featureNames: readonly string[], arrays: unknown[][]): PlainRows {
-  const rows = arrays.find(isVector)!.length;
+function columnRows(record: Keyed, featureNames: readonly string[]): PlainRows {
+  const arrays = featureNames.map((name) => record[name] as unknown[]);
+  const rows = arrays[0].length;
   arrays.forEach((column, j) => {
     if (isVector(column) && column.length === rows) return;
     throw new PCAError(

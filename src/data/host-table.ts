@@ -8,7 +8,7 @@ import { badValue, epsilonOf, type Floats, type HostTable, isVector, MENDING, wh
 import type { NumericArray } from './types.js';
 
 export function hostTable(plain: PlainRows, firstRow = 0): HostTable {
-  const { leading, columns, featureNames, arrays, data } = plain;
+  const { leading, columns, featureNames, arrays, list, data } = plain;
   const rows = sizeOf(leading);
   const lengths = arrays.map(({ length }) => length);
   const requireUnchanged = () => {
@@ -24,7 +24,12 @@ export function hostTable(plain: PlainRows, firstRow = 0): HostTable {
     : (region, out, shift) => {
         const { column, columns: width } = region;
         for (let i = 0; i < region.rows; i++) {
-          const row = plain.row(region.row + i, column, column + width);
+          // Short rows are read markedly faster without the call.
+          const given = list?.[region.row + i];
+          const row =
+            Array.isArray(given) && given.length === columns
+              ? given
+              : plain.row(region.row + i, column, column + width);
           if (!Array.isArray(row)) copyTyped(row as NumericArray, column, width, out, i * width, shift);
           else if (!copyNumbers(row, column, width, out, i * width, shift)) {
             const j = row.findIndex((value, j) => j >= column && typeof value !== 'number');

@@ -1,5 +1,6 @@
 import * as tf from '@tensorflow/tfjs-core';
 import * as tfl from '@tensorflow/tfjs-layers';
+import { mergedForFloat32 } from '../affine/merged-stages.js';
 import {
   applyStageTensors,
   fastStageTensors,
@@ -10,7 +11,7 @@ import {
   stageTensors,
   type StageTensors,
 } from '../affine/on-tensors.js';
-import { needsSplitProduct, withScalingMerged } from '../affine/split-product.js';
+import { needsSplitProduct } from '../affine/split-product.js';
 import { isCheaperAsOne, type Stage } from '../affine/stage.js';
 import { multiply } from '../dense/multiply.js';
 import { finish } from '../dense/work.js';
@@ -120,7 +121,7 @@ tf.serialization.registerClass(
  */
 export function affineLayer(transform: Transform, options: LayerOptions = {}): AffineLayer {
   const { stages: given, shapes, args } = planLayer(transform, options);
-  const stages = withScalingMerged(given).map(withFewestProducts);
+  const stages = mergedForFloat32(given).map(withFewestProducts);
   stages.forEach(requireFloat32Parameters);
   if (args.trainable && stages.some(needsSplitProduct)) {
     throw new PCAError(

@@ -1,5 +1,6 @@
 import * as tf from '@tensorflow/tfjs-core';
 import * as tfl from '@tensorflow/tfjs-layers';
+import { mergedForFloat32 } from '../affine/merged-stages.js';
 import { applyStages } from '../affine/on-host.js';
 import { canFoldShift, factorTensor, requireFloat32Parameters } from '../affine/on-tensors.js';
 import { needsSplitProduct } from '../affine/split-product.js';
@@ -90,7 +91,7 @@ function requireOneProductEnough(stages: Stage[]): void {
         'Use affineLayer, which centres first.',
     );
   }
-  if (stages.some((_, i) => spoilsWhitening(stages, i))) {
+  if (mergedForFloat32(stages).some((_, i, merged) => spoilsWhitening(merged, i))) {
     throw new PCAError(
       'PRECISION_LOSS',
       "A whitened component is so thin beside the data that a Dense layer would lose it in float32's rounding. " +

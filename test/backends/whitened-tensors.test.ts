@@ -87,6 +87,18 @@ test('whitens after a Standardizer in a chain', async () => {
   await expectAsInFloat64(chain(standardizer, whitener), inMixedUnits);
 });
 
+test.each<[string, (scores: number[][]) => Promise<Transform>]>([
+  ['ZCA', (scores) => Whitener.fit(scores, { precision })],
+  ['a whitening PCA', (scores) => PCA.fit(scores.slice(300), { whiten: true, precision })],
+  ['a Standardizer', (scores) => Standardizer.fit(scores, { precision })],
+])('whitens by %s after a rotation in a chain', async (_, fit) => {
+  const pca = await PCA.fit(nearLine, { precision });
+  await expectAsInFloat64(chain(pca, await fit(pca.transform(nearLine))), nearLine);
+  const standardizer = await Standardizer.fit(nearLine, { precision });
+  const both = chain(standardizer, await PCA.fit(standardizer.transform(nearLine), { precision }));
+  await expectAsInFloat64(chain(both, await fit(both.transform(nearLine))), nearLine);
+});
+
 test.each([
   [1e6, 0],
   [1e8, 1.7e9],
