@@ -11,6 +11,9 @@ import type { Stage } from './stage.js';
 
 const BLOCK_SIZE = 2 ** 20;
 
+/** Making arrays of a block's results takes longer than its product, so the work may pause after this many. */
+const WRITTEN_AT_ONCE = 2 ** 15;
+
 /** Less work than this does not repay the upload of the factors. */
 const FEWEST_PRODUCTS = 1e7;
 
@@ -66,8 +69,13 @@ export function* mapViaBackend(
     if (!storage) table.read({ row, column: 0, rows, columns }, block, shift);
     const values = mapWithinRange(() => map(tf.tensor2d(block, [rows, columns])));
     if (!values) return false;
-    write(offset ? plusOffset(values, offset) : values, row);
-    yield;
+    const outputs = values.length / rows;
+    const run = Math.ceil(WRITTEN_AT_ONCE / outputs);
+    for (let i = 0; i < rows; i += run) {
+      yield;
+      const part = values.subarray(i * outputs, (i + run) * outputs);
+      write(offset ? plusOffset(part, offset) : part, row + i);
+    }
   }
   return true;
 }
