@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { playwright } from '@vitest/browser-playwright';
 import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
@@ -99,6 +100,8 @@ export default defineConfig({
           hookTimeout: 300_000,
           // One project at a time, or the browsers and the Node workers compete for the same cores.
           sequence: { groupOrder },
+          // Vitest would leave a core idle, which on a machine of two is half of it.
+          maxWorkers: Math.max(2, availableParallelism() - 1),
           ...options,
         },
       })),

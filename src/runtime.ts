@@ -12,10 +12,10 @@ import { describe, PCAError } from './errors.js';
 import { lazy } from './lazy.js';
 import { Fields } from './saving/fields.js';
 import { type BytesInput, fieldsOfBytes, isBytes } from './saving/from-bytes.js';
-import { loadProjection } from './saving/pca-fields.js';
 import {
   loadAffineMap,
   loadAlignment,
+  loadProjection,
   loadStandardizer,
   loadSteps,
   loadWhitener,

@@ -1,10 +1,10 @@
 import * as rule from '../data/options.js';
-import { toArray } from '../dense/vector.js';
-import type { Parameters, Projection } from '../fit/parameters.js';
+import type { Parameters } from '../fit/parameters.js';
 import { requireOrthonormal } from './basis.js';
 import type { Fields } from './fields.js';
 import { type Description, description } from './format.js';
-import { readInfo, readScale, readWidth, wholeNumber } from './shared-fields.js';
+import { readInfo, wholeNumber } from './shared-fields.js';
+import { loadProjection } from './transform-fields.js';
 
 export function describePca(model: Parameters): Description {
   const { components } = model;
@@ -30,25 +30,6 @@ export function describePca(model: Parameters): Description {
     scale: model.scale ?? false,
     components,
   });
-}
-
-export function loadProjection(fields: Fields): Projection {
-  const d = readWidth(fields);
-  const k = fields.value<number>('nComponents', wholeNumber(1, d));
-  const whiten = fields.value<boolean>('whiten', rule.boolean);
-  const nullCount = fields.value<number>('nNullComponents', wholeNumber(0, k));
-  return {
-    mean: fields.vector('mean', d),
-    components: fields.matrix('components', k, d),
-    scale: readScale(fields, d),
-    variances:
-      whiten || fields.has('explainedVariance')
-        ? fields.vector('explainedVariance', k, rule.nonNegative)
-        : undefined,
-    nullComponents: toArray(fields.vector('nullComponents', nullCount, wholeNumber(0, k - 1))),
-    whiten,
-    ...fields.features(d),
-  };
 }
 
 export function loadPca(fields: Fields): Parameters {

@@ -1,12 +1,33 @@
-// The fields of the transforms other than PCA. Each `load…` reads only what transforming needs.
+// The transforms' fields. Each `load…` reads only what transforming needs; pca-fields.ts has the rest of a PCA.
 import type { Coordinates } from '../affine/coordinates.js';
 import type { Motion, Whitening } from '../affine/model-stages.js';
 import type { Features } from '../data/features.js';
 import * as rule from '../data/options.js';
+import { toArray } from '../dense/vector.js';
 import type { ColumnStatistics } from '../fit/columns.js';
+import type { Projection } from '../fit/parameters.js';
 import type { Fields } from './fields.js';
 import { type Description, description } from './format.js';
 import { readScale, readWidth, wholeNumber } from './shared-fields.js';
+
+export function loadProjection(fields: Fields): Projection {
+  const d = readWidth(fields);
+  const k = fields.value<number>('nComponents', wholeNumber(1, d));
+  const whiten = fields.value<boolean>('whiten', rule.boolean);
+  const nullCount = fields.value<number>('nNullComponents', wholeNumber(0, k));
+  return {
+    mean: fields.vector('mean', d),
+    components: fields.matrix('components', k, d),
+    scale: readScale(fields, d),
+    variances:
+      whiten || fields.has('explainedVariance')
+        ? fields.vector('explainedVariance', k, rule.nonNegative)
+        : undefined,
+    nullComponents: toArray(fields.vector('nullComponents', nullCount, wholeNumber(0, k - 1))),
+    whiten,
+    ...fields.features(d),
+  };
+}
 
 export function describeStandardizer({
   mean,

@@ -61,7 +61,7 @@ describe('installed from a tarball', () => {
       import * as tf from '@tensorflow/tfjs-core';
       import { PCA } from 'tfjs-pca';
       ${ENTRIES.map((entry, i) => `export * as entry${i} from '${entry}';`).join('\n')}
-      export async function use(x: tf.Tensor2D): Promise<[tf.Tensor, number[][], number[]]> {
+      export async function use(x: tf.Tensor2D): Promise<[tf.Tensor, number[][], readonly number[]]> {
         // @ts-expect-error An unknown solver is refused, so the types are not just any.
         await PCA.fit(x, { solver: 'none' });
         const pca = await PCA.fit(x, { nComponents: 2 });
