@@ -4,7 +4,7 @@ import type { PlainRows } from '../data/common-forms.js';
 import { plainRows } from '../data/forms.js';
 import { hostTable } from '../data/host-table.js';
 import { overflow, requireFeatures, type Results, resultsFor, wrongWidth } from '../data/results.js';
-import { type HostTable, isTensor, isVector } from '../data/table.js';
+import { firstOf, type HostTable, isTensor, isVector } from '../data/table.js';
 import { copyOut, squaresOf } from '../dense/columns.js';
 import type { Matrix } from '../dense/matrix.js';
 import { largestMagnitude, vectorOf } from '../dense/vector.js';
@@ -49,7 +49,7 @@ export class RowMap {
   apply(input: unknown): unknown {
     // One array, as a server or a video loop sends them, is spared all preparation.
     if (isVector(input) && this.outputs) {
-      const isWrapped = input.length === 1 && isVector(input[0]) && !this.options.sampleShape;
+      const isWrapped = input.length === 1 && isVector(firstOf(input)) && !this.options.sampleShape;
       const sample = isWrapped ? (input[0] as unknown[]) : input;
       const result = sample.length === this.inputs && applyToSample(sample, this.stages);
       if (result) return isWrapped ? [result] : result;

@@ -1,7 +1,7 @@
 // The forms of plain data that `tfjs-pca/runtime` reads too. forms.ts adds the others.
 import { describe, PCAError } from '../errors.js';
 import { type Features, isShape, leadingShape, sizeOf } from './features.js';
-import { isRecord, isVector, type Labels, storageName } from './table.js';
+import { firstOf, isRecord, isVector, type Labels, storageName } from './table.js';
 import type { NumericArray } from './types.js';
 
 export type Keyed = Readonly<Record<string, unknown>>;
@@ -35,7 +35,7 @@ export interface PlainRows extends Container {
 export function commonForm(input: unknown, reading: Features & Labels): PlainRows | undefined {
   const { featureNames, firstRow = 0 } = reading;
   if (isVector(input)) {
-    const first = input[0];
+    const first = firstOf(input);
     if (isRecord(first))
       return recordRows(input as unknown[], [input.length], featureNames ?? Object.keys(first), firstRow);
     return isVector(first) || input.length === 0

@@ -12,16 +12,24 @@ import {
 } from './common-forms.js';
 import { fieldConversion, isArrayLike, isElsewhere, refusalOf, samplesIn } from './conversions.js';
 import { type Features, isShape, leadingShape, sizeOf } from './features.js';
-import { isNumericArray, isPlainObject, isRecord, isVector, type Labels, storageName } from './table.js';
+import {
+  firstOf,
+  isNumericArray,
+  isPlainObject,
+  isRecord,
+  isVector,
+  type Labels,
+  storageName,
+} from './table.js';
 import type { MlMatrix, NumericArray } from './plain-types.js';
 
 /** Records are read by `featureNames`, or by their own keys if there are none. */
 export function plainRows(input: unknown, reading: Features & Labels): PlainRows {
   const { featureNames, sampleShape = [] } = reading;
   if (isVector(input)) {
-    const first = input[0];
+    const first = firstOf(input);
     if (isVector(first)) {
-      if (isVector(first[0]) || sampleShape.length > 1) return nestedRows(input, reading);
+      if (isVector(firstOf(first)) || sampleShape.length > 1) return nestedRows(input, reading);
     } else if (typeof first === 'object' && first && !isRecordRow(first, reading)) throw refusal(first, true);
   } else if (!isRecord(input)) throw refusal(input);
   else if (typeof input.to2DArray === 'function') return plainRows(rowsOfMlMatrix(input), reading);
@@ -98,7 +106,7 @@ function requireOneKind(record: Keyed, names: readonly string[] = Object.keys(re
 /** One sample or an array of them, as arrays nested to the depth of `sampleShape`. */
 function nestedRows(list: ArrayLike<unknown>, { sampleShape, firstRow = 0 }: Features & Labels): PlainRows {
   const shape = [];
-  for (let part: unknown = list; isVector(part); part = part[0]) shape.push(part.length);
+  for (let part: unknown = list; isVector(part); part = firstOf(part)) shape.push(part.length);
   const leading = leadingShape(shape, sampleShape);
   if (leading.length > 1) {
     throw new PCAError(

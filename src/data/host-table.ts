@@ -4,7 +4,16 @@ import { PCAError } from '../errors.js';
 import type { PlainRows } from './common-forms.js';
 import { fieldConversion, samplesIn } from './conversions.js';
 import { sizeOf } from './features.js';
-import { badValue, epsilonOf, type Floats, type HostTable, isVector, MENDING, wholeOf } from './table.js';
+import {
+  badValue,
+  epsilonOf,
+  firstOf,
+  type Floats,
+  type HostTable,
+  isVector,
+  MENDING,
+  wholeOf,
+} from './table.js';
 import type { NumericArray } from './types.js';
 
 export function hostTable(plain: PlainRows, firstRow = 0): HostTable {
@@ -64,7 +73,7 @@ export function hostTable(plain: PlainRows, firstRow = 0): HostTable {
 function storedEpsilon({ arrays }: PlainRows): number {
   return arrays.reduce((finest, array) => {
     let innermost: unknown = array;
-    while (Array.isArray(innermost) && isVector(innermost[0])) innermost = innermost[0];
+    while (Array.isArray(innermost) && isVector(firstOf(innermost))) innermost = firstOf(innermost);
     return Math.min(finest, epsilonOf(innermost));
   }, 1);
 }

@@ -69,6 +69,11 @@ export function isVector(value: unknown): value is readonly unknown[] | NumericA
   return Array.isArray(value) || isNumericArray(value);
 }
 
+/** For a list that may be one row or many. Where hot code indexes both kinds, V8 boxes every number of the user's rows. */
+export function firstOf(list: object): unknown {
+  return Reflect.get(list, 0);
+}
+
 export function isRecord(value: unknown): value is Readonly<Record<string, unknown>> {
   return typeof value === 'object' && value !== null && !isVector(value) && !isTensor(value);
 }

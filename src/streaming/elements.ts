@@ -3,7 +3,7 @@ import { isShaped, type Keyed } from '../data/common-forms.js';
 import { samplesIn } from '../data/conversions.js';
 import { sizeOf } from '../data/features.js';
 import type { Reading } from '../data/reading.js';
-import { isPlainObject, isRecord, isTensor, isVector, type Table } from '../data/table.js';
+import { firstOf, isPlainObject, isRecord, isTensor, isVector, type Table } from '../data/table.js';
 import { PCAError } from '../errors.js';
 import type { Origin } from './iterators.js';
 
@@ -32,7 +32,7 @@ export function splitElement(element: unknown, reading: Reading, origin: Origin 
 /** Whether `xs` is one feature among others. A list of numbers there may be a column, or else one sample. */
 function isRecordOfXs(element: Keyed, { featureNames, sampleShape }: Reading, { batch }: Origin): boolean {
   const { xs } = element;
-  if (isVector(xs) ? isRecord(xs[0]) : !isTensor(xs)) return false;
+  if (isVector(xs) ? isRecord(firstOf(xs)) : !isTensor(xs)) return false;
   const shape = shapeOf(xs);
   if (shape.length !== 1) return shape.length === 0;
   if (featureNames) return featureNames.every((name) => name in element);
@@ -89,11 +89,11 @@ function requireNoPair(element: unknown, reading: Reading, { zip, batch }: Origi
 /** The sizes of the axes, by the first entry of each. */
 function shapeOf(value: unknown): readonly number[] {
   if (typeof value !== 'object' || value === null) return [];
-  const { shape, dims, length, rows, 0: first } = value as Keyed;
+  const { shape, dims, length, rows } = value as Keyed;
   const given = shape ?? dims;
   if (Array.isArray(given)) return given;
   const size = length ?? rows;
-  return typeof size === 'number' ? [size, ...shapeOf(first)] : [];
+  return typeof size === 'number' ? [size, ...shapeOf(firstOf(value))] : [];
 }
 
 /** Whether only its shape says that the table is several samples. Names or `sampleShape` would settle that. */

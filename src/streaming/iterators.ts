@@ -1,6 +1,6 @@
 // What the iterators of tfjs-data show of a dataset's making. They have no public way to ask, or to be closed.
 import * as tf from '@tensorflow/tfjs-core';
-import { isPlainObject, isRecord, isTensor } from '../data/table.js';
+import { firstOf, isPlainObject, isRecord, isTensor } from '../data/table.js';
 
 /** The fields through which those iterators hold one another, and the elements that they have read ahead. */
 export interface LazyIterator {
@@ -71,7 +71,7 @@ const MOST_ZIPPED_PARTS = 8;
 export function disposeElement(element: unknown): void {
   if (isTensor(element)) tf.dispose(element);
   else if (Array.isArray(element)) {
-    if (element.length <= MOST_ZIPPED_PARTS || holdsTensor(element[0])) element.forEach(disposeElement);
+    if (element.length <= MOST_ZIPPED_PARTS || holdsTensor(firstOf(element))) element.forEach(disposeElement);
   } else if (isRecord(element) && !ArrayBuffer.isView(element)) {
     if (isPlainObject(element) || holdsTensor(element)) Object.values(element).forEach(disposeElement);
   }
