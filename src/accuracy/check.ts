@@ -56,31 +56,36 @@ export async function sketchedResiduals(
   });
 }
 
-/** Measures the leading vectors, one for each of the `magnitudes` of their scores. They may lean outside by `outsideAngle`. */
+/** Measures the leading vectors, one for each of the `magnitudes` of their scores. The next `nullCount` are kept as null components. */
 export async function measureErrors(
   source: Source,
   { values, vectors }: Eigenpairs,
   magnitudes: Float64Array,
   { relative, floor }: Tolerance,
-  outsideAngle: number,
+  nullCount: number,
 ): Promise<BundleErrors[]> {
   const { engine, size } = source;
   // In these units of spread the tolerance is the same for every vector, however small its variance.
   const units = magnitudes.map((_, i) => Math.sqrt(Math.max(values[i], 0) + floor / relative));
-  const ends = bundleEnds(
-    values,
-    units.map((unit, i) => (magnitudes[i] / unit) ** 2),
-  );
-  const probes = zeros(PROBE_MULTIPLE * Math.ceil(ends.length / PROBE_MULTIPLE), size);
+  const risks = units.map((unit, i) => (magnitudes[i] / unit) ** 2);
+  const ends = bundleEnds(values, risks);
+  const nullProbes = Math.sign(nullCount);
+  const probes = zeros(PROBE_MULTIPLE * Math.ceil((ends.length + nullProbes) / PROBE_MULTIPLE), size);
+  // The rounding up leaves probes to spare, and fewer errors can cancel in a smaller bundle.
+  while (ends.length < Math.min(probes.rows - nullProbes, units.length)) splitRiskiest(ends, risks);
   const expected = zeros(probes.rows, size);
   const random = seededRandom(0);
+  const signedGain = () => (random() < 0 ? -GAIN : GAIN);
   ends.forEach((end, b) => {
     for (let i = ends[b - 1] ?? 0; i < end; i++) {
-      const weight = ((random() < 0 ? -GAIN : GAIN) * units[end - 1]) / units[i];
+      const weight = (signedGain() * units[end - 1]) / units[i];
       addMultiple(probes.data, b * size, vectors.data, i * size, size, weight);
       addMultiple(expected.data, b * size, vectors.data, i * size, size, weight * values[i]);
     }
   });
+  // Null components get a probe of their own. In a bundle's, the leans towards a single direction can cancel.
+  for (let i = units.length; i < units.length + nullCount; i++)
+    addMultiple(probes.data, ends.length * size, vectors.data, i * size, size, signedGain());
 
   engine.task.begin('solve', 0.3);
   const residuals = await source.remeasure(probes);
@@ -88,6 +93,7 @@ export async function measureErrors(
   const checked = rowRange(vectors, 0, units.length);
   const inside = await engine.task.run(multiply(residuals, checked, { transposeB: true }));
 
+  const leansToNull = nullCount > 0 ? bundlesLeaning(rowOf(inside, ends.length), values, ends, floor) : [];
   return ends.map((end, b) => {
     const [start, last] = [ends[b - 1] ?? 0, end - 1];
     const allowedResidual = PROMISE.float32.angle * Math.max(values[last], 0) + floor;
@@ -110,9 +116,23 @@ export async function measureErrors(
       if (!isAllowed) firstCoupled = Math.min(firstCoupled, j);
     }
     const outside = length(rowOf(residuals, b)) ** 2 - length(rowOf(inside, b)) ** 2;
-    const leansOutside = !(outside <= (GAIN * Math.max(outsideAngle * values[last], floor / MARGIN)) ** 2);
+    const allowedOutside = GAIN * Math.max(PROMISE.float32.angle * values[last], floor / MARGIN);
+    const leansOutside = !!leansToNull[b] || !(outside <= allowedOutside ** 2);
     return { start, end, excess: (largest + squares) / relative, firstCoupled, leansOutside };
   });
+}
+
+/**
+ * Which bundles are to blame, if the null components lean towards them by more than their promised angle in all. The
+ * `image` of their probe along each vector is that lean times its variance.
+ */
+function bundlesLeaning(image: Float64Array, values: Float64Array, ends: number[], floor: number): boolean[] {
+  // Variances within two floors of 0 tie with it.
+  const apart = values.subarray(0, image.length).filter((value) => value > 2 * floor);
+  const allowed = Math.max(TIED_ANGLE, floor / (apart.at(-1) ?? Infinity));
+  const squares = apart.map((value, j) => (((MARGIN / GAIN) * image[j]) / value / allowed) ** 2);
+  const isTooFar = !(sum(squares) <= 1);
+  return ends.map((end, b) => isTooFar && !(sum(squares.subarray(ends[b - 1] ?? 0, end)) <= 1 / ends.length));
 }
 
 /** `risks` is each vector's likely rounding beside its unit. Bundles share it evenly, so those of the leading vectors are long. */
@@ -127,4 +147,15 @@ function bundleEnds(values: Float64Array, risks: Float64Array): number[] {
     [start, risk] = [end, 0];
   }
   return ends;
+}
+
+/** Of the bundles with several vectors, cuts the riskiest in two of about equal risk. */
+function splitRiskiest(ends: number[], risks: Float64Array): void {
+  const starts = [0, ...ends];
+  const held = ends.map((end, b) => (end - starts[b] > 1 ? sum(risks.subarray(starts[b], end)) : -1));
+  const b = held.reduce((worst, risk, i) => (risk > held[worst] || held[worst] < 0 ? i : worst), 0);
+  let cut = ends[b] - 1;
+  for (let risk = risks[cut]; cut - 1 > starts[b] && risk + risks[cut - 1] <= held[b] / 2;)
+    risk += risks[--cut];
+  ends.splice(b, 0, cut);
 }

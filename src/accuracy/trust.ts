@@ -3,7 +3,7 @@
 import { sum, vectorOf } from '../dense/vector.js';
 import type { Source } from '../sources/source.js';
 import { measureErrors, sketchedResiduals } from './check.js';
-import { NEAR_TIE, PROMISE, TIED_ANGLE, type Tolerance, WHITENING_ERROR } from './promise.js';
+import { NEAR_TIE, type Tolerance, WHITENING_ERROR } from './promise.js';
 import { type Eigenpairs, gramError, scoreNoise, storageError } from './rounding.js';
 
 /** A variance counts as seen only where it is this many times the rounding that could hide it. */
@@ -111,9 +111,9 @@ async function assessFloat32(
     stored[i] + residual <= allowed[i] && values[i] > noise[i] + residual;
   if (residuals?.every(fits)) return { status: 'trusted', noise };
 
-  // Null components that are kept lean back by as much as the others lean towards them. Half their angle is left for that.
-  const outsideAngle = claim.count > checked && !source.scores ? TIED_ANGLE / 2 : PROMISE.float32.angle;
-  const bundles = await measureErrors(source, pairs, magnitudes.subarray(0, checked), claim, outsideAngle);
+  // Wide data's null components are made later, orthogonal to the rest.
+  const nullCount = source.scores ? 0 : claim.count - checked;
+  const bundles = await measureErrors(source, pairs, magnitudes.subarray(0, checked), claim, nullCount);
   const withErrors = noise.slice();
   let firstSuspect = checked;
   for (const { start, end, excess, firstCoupled, leansOutside } of bundles) {

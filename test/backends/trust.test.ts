@@ -133,9 +133,21 @@ test.skipIf(isGpu).each(tabulate(12, (seed) => seed))(
 test.skipIf(isGpu || tf.getBackend() === 'cpu').each([undefined, 0.9999])(
   "'float32' fits square noise, whose smallest variances are a millionth of the rest, for nComponents: %s",
   async (nComponents) => {
-    const rows = randomRows(400, 400);
-    const pca = await PCA.fit(rows, { nComponents, precision: 'float32' });
-    expect(await pca.validate(rows)).toMatchObject({ ok: true });
+    // Several draws, since each processor rounds in its own way.
+    for (let seed = 1; seed <= 4; seed++) {
+      const rows = randomRows(400, 400, seed);
+      const pca = await PCA.fit(rows, { nComponents, precision: 'float32' });
+      expect(await pca.validate(rows)).toMatchObject({ ok: true });
+    }
+  },
+);
+
+// These draws lean towards the null direction, or err in a variance, by amounts that cancel in a shared probe.
+test.skipIf(isGpu).each([[40, 39], ...[31, 50, 136, 267, 456, 700].map((seed) => [100, seed])])(
+  "'float32' keeps the promise for all of square noise of side %i, with the seed %i",
+  async (side, seed) => {
+    const rows = randomRows(side, side, seed);
+    expectPromiseKept(await PCA.fit(rows, { precision: 'float32' }), independentPca(rows), 'float32');
   },
 );
 
