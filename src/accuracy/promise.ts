@@ -12,6 +12,9 @@ export const PROMISE = {
 /** Float32 arithmetic can turn a unit vector by this much more. */
 export const FLOAT32_ANGLE = 2e-6;
 
+/** Vectors from float32 are held to this error of orthonormality. Equal entries round alike, and can add up to more. */
+export const LARGEST_DEFECT = 4e-6;
+
 /** Components that tie, or are null, are promised only to lie within this angle of their common span. */
 export const TIED_ANGLE = 1e-5;
 

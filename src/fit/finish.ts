@@ -1,11 +1,16 @@
 // From trusted eigenpairs to a decomposition: the one rule for k, null directions, the residual and the signs.
+import { LARGEST_DEFECT } from '../accuracy/promise.js';
 import { gramError, scoreNoise } from '../accuracy/rounding.js';
 import { squaresOf } from '../dense/columns.js';
 import { type Matrix, rowOf, rowRange, scaled, scaleRow, selectRows, zeros } from '../dense/matrix.js';
+import { isOrthonormal } from '../dense/orthogonality.js';
 import { randomMatrix, seededRandom } from '../dense/random.js';
 import { fixSigns } from '../dense/signs.js';
 import { largestMagnitude, length, sum } from '../dense/vector.js';
+import { withEngine } from '../engine/choose-engine.js';
 import { backendFailure } from '../engine/device.js';
+import type { Engine } from '../engine/engine.js';
+import { hostProfile } from '../engine/profile.js';
 import { requireModelRoom } from '../limits.js';
 import type { Brief, Outcome, Solver } from '../solvers/attempt.js';
 import { countFor } from '../solvers/goal.js';
@@ -141,11 +146,11 @@ async function componentsOf(
   seed: number,
 ): Promise<Matrix> {
   const { engine } = source;
+  const random = seededRandom(seed);
   let components = vectors;
   if (source.scores) {
     // Scores of unit length stay in float32's range. A null vector has none, and any direction will do for it.
     const real = shares.filter((share) => share > 0);
-    const random = seededRandom(seed);
     const units = scaled(
       rowRange(vectors, 0, real.length),
       real.map((share) => 1 / Math.sqrt(share)),
@@ -161,7 +166,12 @@ async function componentsOf(
       throw backendFailure(`a unit vector came back with length ${size}`);
     scaleRow(components, i, 1 / size);
   }
-  return components;
+  // Float32 judged its own work, with sums that can hide a lean.
+  const isRounded = source.scores && engine.profile.precision === 'float32';
+  if (!isRounded || isOrthonormal(components, LARGEST_DEFECT)) return components;
+  const mend = async (host: Engine) =>
+    host.download(await orthonormalize(host, host.upload(components), random));
+  return (await withEngine(hostProfile(), engine.task, true, mend))!;
 }
 
 /** The share of the variance that the kept `vectors` leave. `shares` also has those of the vectors that were dropped. */

@@ -1,3 +1,4 @@
+import { LARGEST_DEFECT } from '../accuracy/promise.js';
 import { blockOf } from '../dense/block.js';
 import { divideAndWeigh } from '../dense/divide-and-conquer.js';
 import { type Matrix, rowRange } from '../dense/matrix.js';
@@ -14,9 +15,6 @@ const GROUP = 128;
 
 /** A backend must multiply this many times as fast as the host to make up for the moving. */
 const LEAST_SPEED_UP = 3;
-
-/** Equal entries round alike, and can add up to more than the promise allows. */
-const LARGEST_DEFECT = 4e-6;
 
 /**
  * The eigenpairs of a Gram matrix that the engine formed. Most of the work of finding many vectors is in the last

@@ -37,3 +37,9 @@ test.runIf(isFast).each<number>(FOUND[backend] ?? [0])(
     expect(Object.entries(ratios!).filter(([, ratio]) => !(ratio <= 1))).toEqual([]);
   },
 );
+
+// One-hot rows of 5,000 classes, whose components have long runs of equal entries.
+test.runIf(isFast).each([660, 662])("seed %i keeps wide data's components orthogonal", async (seed) => {
+  const { ratios } = (await outcomes('float32', seed).next()).value!;
+  expect(ratios!.orthogonality).toBeLessThanOrEqual(1);
+});
