@@ -32,7 +32,7 @@ export interface BundleErrors {
   readonly excess: number;
   /** The first vector that they lean towards by more than the promise allows, or `end`. */
   readonly firstCoupled: number;
-  /** Whether their residual outside all the vectors is more than the promise allows. */
+  /** Whether they lean outside the checked vectors, or towards null components, by more than the promise allows. */
   readonly leansOutside: boolean;
 }
 
@@ -127,7 +127,7 @@ export async function measureErrors(
  * `image` of their probe along each vector is that lean times its variance.
  */
 function bundlesLeaning(image: Float64Array, values: Float64Array, ends: number[], floor: number): boolean[] {
-  // Variances within two floors of 0 tie with it.
+  // A variance below twice the floor ties with the null ones, which may lean towards it freely.
   const apart = values.subarray(0, image.length).filter((value) => value > 2 * floor);
   const allowed = Math.max(TIED_ANGLE, floor / (apart.at(-1) ?? Infinity));
   const squares = apart.map((value, j) => (((MARGIN / GAIN) * image[j]) / value / allowed) ** 2);
@@ -153,7 +153,7 @@ function bundleEnds(values: Float64Array, risks: Float64Array): number[] {
 function splitRiskiest(ends: number[], risks: Float64Array): void {
   const starts = [0, ...ends];
   const held = ends.map((end, b) => (end - starts[b] > 1 ? sum(risks.subarray(starts[b], end)) : -1));
-  const b = held.reduce((worst, risk, i) => (risk > held[worst] || held[worst] < 0 ? i : worst), 0);
+  const b = held.indexOf(Math.max(...held));
   let cut = ends[b] - 1;
   for (let risk = risks[cut]; cut - 1 > starts[b] && risk + risks[cut - 1] <= held[b] / 2;)
     risk += risks[--cut];

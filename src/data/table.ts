@@ -69,7 +69,10 @@ export function isVector(value: unknown): value is readonly unknown[] | NumericA
   return Array.isArray(value) || isNumericArray(value);
 }
 
-/** For a list that may be one row or many. Where hot code indexes both kinds, V8 boxes every number of the user's rows. */
+/**
+ * `list[0]`, for a list that may be one row or many. Where hot code indexes both kinds, V8 turns every number of the
+ * user's rows into an object of its own, which makes them slow to read. It does not do so for `Reflect.get`.
+ */
 export function firstOf(list: object): unknown {
   return Reflect.get(list, 0);
 }
