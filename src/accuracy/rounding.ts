@@ -19,14 +19,19 @@ export interface Eigenpairs {
 export const EIGEN_ERROR = 8 * Number.EPSILON;
 
 /** The error of any eigenvalue of G, whose entries are sums that each err by a share of their size. An offset is in them once, and twice in its own square. */
-export function gramError({ engine, offsetShare }: Source, largest: number): number {
-  return engine.profile.sumError * (largest + 3 * offsetShare);
+export function gramError(source: Source, largest: number): number {
+  return entryError(source) * (largest + 3 * source.offsetShare);
+}
+
+function entryError({ engine: { profile }, scores }: Source): number {
+  return (scores && profile.rowSumError) ?? profile.sumError;
 }
 
 /** The same for each vector. One that keeps to small columns meets only small entries. */
 export function gramErrors(source: Source, largest: number, vectors: Matrix): Float64Array {
-  const { sumError } = source.engine.profile;
-  return source.magnitudes(vectors).map((size) => Math.min(sumError * size ** 2, gramError(source, largest)));
+  return source
+    .magnitudes(vectors)
+    .map((size) => Math.min(entryError(source) * size ** 2, gramError(source, largest)));
 }
 
 /**

@@ -10,6 +10,7 @@ import {
   isHalfPrecision,
   isOnFastCpuBackend,
   isRoundedByUpload,
+  isSoftwareRenderer,
   readTensor,
   requireFloat32,
   startBackend,
@@ -22,6 +23,7 @@ import { multipliesInFloat32 } from './product-precision.js';
 import { hostProfile, type Profile } from './profile.js';
 import { TensorEngine } from './tensor-engine.js';
 import { slice } from './tensor-ops.js';
+import { FusedEngine } from './webgpu/fused-engine.js';
 
 /** `'float32'`: tensor ops on the active backend. `'float64'`: the CPU fallback. `'auto'`: the faster one that is accurate enough. */
 export type Precision = 'auto' | 'float32' | 'float64';
@@ -44,12 +46,14 @@ export interface Job {
   readonly precision: Precision;
   /** The data, if float64 would have to read all of it back. */
   readonly table?: Table;
+  /** How many numbers a device would have to be sent, if they are not the table's. */
+  readonly size?: number;
   /** The milliseconds that the job is expected to take on an engine. */
   cost(profile: Profile): number;
 }
 
 /** The engines to try, in order. Under `'auto'` the last is always float64. */
-export async function chooseEngines({ precision, table, cost }: Job): Promise<Profile[]> {
+export async function chooseEngines({ precision, table, size, cost }: Job): Promise<Profile[]> {
   const losesIntegers = table?.kind === 'tensor' && isRoundedByUpload(table.tensor);
   if (precision === 'float32') {
     if (losesIntegers) throw integersTooLarge();
@@ -65,8 +69,21 @@ export async function chooseEngines({ precision, table, cost }: Job): Promise<Pr
   if (hostCost < NEGLIGIBLE_MS && !isLargeTensor) return [host];
   if (!(await startBackend()) || isHalfPrecision()) return [host];
   const device = activeProfile();
-  const isFaster = (isLargeTensor && device.isGpu) || cost(device) < hostCost;
-  return isFaster && (await multipliesInFloat32()) ? [device, host] : [host];
+  const uploads = table ? table.rows * table.columns - tensorSize : (size ?? 0);
+  const isFaster =
+    (isLargeTensor && device.isGpu) ||
+    (cost(device) + startUpCost(device, uploads) < hostCost && !isSoftwareRenderer());
+  return isFaster && (await hasAllDigits(device)) ? [device, host] : [host];
+}
+
+/** Every fit is priced as a first one, so that the same data always takes the same route. */
+function startUpCost({ startUp }: Profile, uploads: number): number {
+  return startUp ? startUp.ms + uploads / startUp.uploadedPerMs : 0;
+}
+
+/** The fused kernels do not use the backend's product. */
+async function hasAllDigits({ isFused }: Profile): Promise<boolean> {
+  return isFused || multipliesInFloat32();
 }
 
 async function requiredProfile(): Promise<Profile> {
@@ -79,7 +96,7 @@ async function requiredProfile(): Promise<Profile> {
   const advice = "Use precision: 'auto' or 'float64'.";
   requireFloat32(advice);
   const profile = activeProfile();
-  if (await multipliesInFloat32()) return profile;
+  if (await hasAllDigits(profile)) return profile;
   throw new PCAError(
     'PRECISION_LOSS',
     `The ${profile.backend} backend multiplies with fewer digits than float32 has. ${advice} ` +
@@ -95,7 +112,9 @@ export async function withEngine<T>(
   work: (engine: Engine) => Promise<T>,
 ): Promise<T | undefined> {
   const isHost = profile.precision === 'float64';
-  const engine = isHost ? new HostEngine(task) : new TensorEngine(profile, task);
+  const engine = isHost
+    ? new HostEngine(task)
+    : new (profile.isFused ? FusedEngine : TensorEngine)(profile, task);
   try {
     return await (isHost ? work(engine) : watchDevice(() => work(engine)));
   } catch (error) {

@@ -18,12 +18,20 @@ interface GpuBackend {
   };
   getBufferData?: (buffer: object) => Promise<ArrayBuffer>;
   gpgpu?: { gl: WebGLRenderingContext; vertexBuffer: WebGLBuffer };
+  adapterInfo?: AdapterInfo;
   device?: EventTarget & {
+    adapterInfo?: AdapterInfo;
     limits: { maxStorageBufferBindingSize: number; maxBufferSize: number };
     lost: Promise<unknown>;
     pushErrorScope(filter: 'validation'): void;
     popErrorScope(): Promise<unknown>;
   };
+}
+
+interface AdapterInfo {
+  isFallbackAdapter?: boolean;
+  architecture?: string;
+  description?: string;
 }
 
 /** WebGPU dispatches at most 65,535 workgroups along an axis, and its transpose covers 16 rows with each. */
@@ -48,6 +56,12 @@ function activeBackend(): GpuBackend {
 /** Not by name, which React Native changes. */
 export function isWebGl(): boolean {
   return activeBackend().gpgpu !== undefined;
+}
+
+/** The bits after the point with which WebGL's shaders compute. A lost context has no answer, and fails later by name. */
+export function shaderDigits(): number {
+  const { gl } = activeBackend().gpgpu!;
+  return gl.getShaderPrecisionFormat(gl.FRAGMENT_SHADER, gl.HIGH_FLOAT)?.precision ?? Infinity;
 }
 
 export function isHalfPrecision(): boolean {
@@ -154,8 +168,22 @@ export function backendChanged(): PCAError {
 }
 
 export function activeProfile(): Profile {
-  const maxSide = activeBackend().device ? WEBGPU_MAX_SIDE : Infinity;
-  return float32Profile(tf.getBackend(), { maxSize: maxTensorSize(), maxSide });
+  return float32Profile(tf.getBackend(), maxTensorSize());
+}
+
+const SOFTWARE_RENDERERS = /swiftshader|llvmpipe|lavapipe|softpipe|software|basic render|\bwarp\b/i;
+
+/** Whether the active GPU backend runs its shaders on the CPU, as browsers do where they have no usable GPU. */
+export function isSoftwareRenderer(): boolean {
+  const { gpgpu, device, adapterInfo } = activeBackend();
+  if (gpgpu) {
+    const { gl } = gpgpu;
+    const names = gl.getExtension('WEBGL_debug_renderer_info');
+    return SOFTWARE_RENDERERS.test(String(gl.getParameter(names?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER)));
+  }
+  // Older browsers tell only the adapter, of which tfjs keeps the architecture.
+  const { isFallbackAdapter, architecture, description } = device?.adapterInfo ?? adapterInfo ?? {};
+  return !!isFallbackAdapter || SOFTWARE_RENDERERS.test(`${architecture} ${description}`);
 }
 
 export function backendFailure(reason: string, cause?: unknown): PCAError {

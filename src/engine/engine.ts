@@ -1,6 +1,6 @@
 import type { Frame } from '../data/frame.js';
-import type { Region, Table } from '../data/table.js';
-import type { Matrix } from '../dense/matrix.js';
+import type { Region, Table, TensorTable } from '../data/table.js';
+import { type Matrix, rowRange } from '../dense/matrix.js';
 import type { Task } from '../task.js';
 import type { Profile } from './profile.js';
 
@@ -18,6 +18,21 @@ export interface Transposes {
   transposeB?: boolean;
 }
 
+/** `count` runs of `length` rows each, which start `step` rows apart. */
+export interface Runs {
+  readonly first: number;
+  readonly step: number;
+  readonly count: number;
+  readonly length: number;
+}
+
+/** One term of a sum: an operand, or its product with `times`, with each row times its weight. */
+export interface Term<T extends Operand = Operand> {
+  readonly operand: T;
+  readonly times?: T;
+  readonly weights: Float64Array;
+}
+
 /** The matrix operations that solvers are written against. None but `accumulate` changes its arguments. */
 export interface Engine {
   readonly profile: Profile;
@@ -27,6 +42,8 @@ export interface Engine {
   download(a: Operand): Promise<Matrix>;
   /** A region of the user's data, shifted and scaled by the frame. Only `keep` lets it outlive its scope. */
   load(table: Table, region: Region, frame: Frame): Operand;
+  /** Runs of a float32 tensor, one under another, on an engine that needs only one op for them. */
+  gather?(table: TensorTable, runs: Runs): Operand;
 
   multiply(a: Operand, b: Operand, transposes?: Transposes): Promise<Operand>;
   /** Inner products of a's vectors with b's. Accurate however long the vectors are. */
@@ -34,6 +51,10 @@ export interface Engine {
   /** `innerProducts(a, a)` less what symmetry repeats. Parts may be summed before `joinGram` completes them. */
   gramParts(a: Operand, side: Side): Promise<Operand[]>;
   joinGram(parts: Operand[]): Operand;
+  /** The sum of two or more terms, of which only the first may be a product. */
+  combine(terms: Term[]): Promise<Operand>;
+  /** One round of Cholesky QR, on an engine that needs no readback for it. Rows that were far from dependent come out orthonormal. */
+  roughlyOrthonormal?(a: Operand): Operand;
   /** Orthonormal rows with the same nested spans, by Householder reflections. */
   householderRows(a: Operand): Promise<Operand>;
 
@@ -82,4 +103,17 @@ export function timesNumber(engine: Engine, a: Operand, factor: number): Operand
 
 export function downloadGram(engine: Engine, a: Operand, side: Side): Promise<Matrix> {
   return engine.scope(async () => engine.download(engine.joinGram(await engine.gramParts(a, side))));
+}
+
+/** Operands of one width. A GPU gives them all in one readback. */
+export async function downloadAll(engine: Engine, parts: Operand[]): Promise<Matrix[]> {
+  if (!engine.profile.isGpu) return Promise.all(parts.map((part) => engine.download(part)));
+  const whole = await engine.scope(() => engine.download(engine.join(parts, 'rows')));
+  let end = 0;
+  return parts.map(({ rows }) => rowRange(whole, end, (end += rows)));
+}
+
+export function joinedShape(parts: Operand[], side: Side): [number, number] {
+  const total = parts.reduce((count, part) => count + part[side], 0);
+  return side === 'rows' ? [total, parts[0].columns] : [parts[0].rows, total];
 }

@@ -15,10 +15,11 @@ import {
   zeros,
 } from '../dense/matrix.js';
 import { addLowerGram, mirrorLower, multiply } from '../dense/multiply.js';
+import { addMultiple } from '../dense/runs.js';
 import { finish } from '../dense/work.js';
 import { sum, vectorOf } from '../dense/vector.js';
 import type { Task } from '../task.js';
-import type { Engine, Side, Transposes } from './engine.js';
+import type { Engine, Side, Term, Transposes } from './engine.js';
 import { hostProfile } from './profile.js';
 
 /**
@@ -79,6 +80,19 @@ export class HostEngine implements Engine {
   joinGram([lower]: Matrix[]): Matrix {
     finish(mirrorLower(lower));
     return lower;
+  }
+
+  async combine(terms: Term<Matrix>[]): Promise<Matrix> {
+    const [{ operand, times }] = terms;
+    const first = times ? await this.multiply(operand, times) : operand;
+    const { rows, columns } = first;
+    const result = zeros(rows, columns);
+    for (let i = 0, at = 0; i < rows; i++, at += columns) {
+      terms.forEach(({ operand, weights }, t) =>
+        addMultiple(result.data, at, (t === 0 ? first : operand).data, at, columns, weights[i]),
+      );
+    }
+    return result;
   }
 
   async householderRows(a: Matrix): Promise<Matrix> {

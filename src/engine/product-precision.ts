@@ -1,7 +1,7 @@
 // A backend may store float32 and still multiply with fewer digits. tfjs-node-gpu does so on recent NVIDIA cards,
 // where TensorFlow rounds the operands to 10 bits (TF32). Nothing in tfjs says so, so each backend is measured once.
 import * as tf from '@tensorflow/tfjs-core';
-import { asBackendFailure, readTensor, valuesOf } from './device.js';
+import { asBackendFailure, isWebGl, readTensor, shaderDigits, valuesOf } from './device.js';
 
 /** Large enough that a library gives the product to the kernel that it uses for real work. */
 const SIDE = 128;
@@ -24,6 +24,8 @@ function isUnchanged(values: Float32Array | Int32Array): boolean {
 }
 
 export async function multipliesInFloat32(): Promise<boolean> {
+  // WebGL tells, which saves the shaders of a measurement.
+  if (isWebGl()) return shaderDigits() >= 23;
   const backend = tf.backend();
   if (!measured.has(backend)) {
     let product: tf.Tensor | undefined;

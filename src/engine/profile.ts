@@ -8,7 +8,9 @@ export interface Profile {
   readonly precision: 'float32' | 'float64';
   /** Whether launches, readbacks and new shapes are what cost most. */
   readonly isGpu?: boolean;
-  /** Whether a run of a tensor's rows is a view, if the width is a multiple of this. */
+  /** Whether the engine has this library's own kernels, which centre a tensor as they read it and skip G's mirrored half. */
+  readonly isFused?: boolean;
+  /** Whether a run of a tensor's rows is a view, if it starts and ends at multiples of this many numbers. */
   readonly viewAlignment?: number;
   /** Whether an operand that was packed for one product stays packed for the next. */
   readonly keepsPacked?: boolean;
@@ -16,13 +18,14 @@ export interface Profile {
   readonly roundoff: number;
   /** The relative error of a long inner product at its worst, which is when all its terms are equal. */
   readonly sumError: number;
+  /** The same for inner products of rows, where a backend adds those in longer runs. */
+  readonly rowSumError?: number;
   /** How many numbers of the data to work on at a time. */
   readonly blockSize: number;
   /** The most rows in such a block. */
   readonly blockLength: number;
-  /** The most numbers in one operand, and its longest side. */
+  /** The most numbers in one operand. */
   readonly maxSize: number;
-  readonly maxSide: number;
   readonly flopsPerMs: number;
   /** Numbers through one elementwise operation. */
   readonly elementsPerMs: number;
@@ -30,6 +33,10 @@ export interface Profile {
   readonly packedPerMs: number;
   readonly msPerOperation: number;
   readonly msPerReadback: number;
+  /** What an op costs the first time that it meets a shape, where that compiles a shader. */
+  readonly msPerShape?: number;
+  /** What a first fit waits for its shaders, and how many numbers reach the device in a millisecond. */
+  readonly startUp?: { readonly ms: number; readonly uploadedPerMs: number };
 }
 
 /** The longest run of an inner product that is added in order. */
@@ -40,11 +47,11 @@ const SUM_ROUNDOFFS = SUM_LENGTH / 4;
 
 /**
  * The width of the panels in which a Gram matrix is formed. Narrow ones skip more of the mirrored half, but multiply
- * less efficiently, and panels of columns need a transposed copy. A GPU prefers few launches.
+ * less efficiently, and panels of columns need a copy. A GPU prefers few launches.
  */
-export function panelWidth({ backend }: Profile, size: number, side: Side = 'columns'): number {
-  const [ideal, fewest] = backend === 'tensorflow' ? [240, side === 'rows' ? 280 : 900] : [80, 200];
-  if (isGpu(backend) || size < fewest) return size;
+export function panelWidth({ backend, isGpu }: Profile, size: number, side: Side = 'columns'): number {
+  const [ideal, fewest] = backend === 'tensorflow' ? (side === 'rows' ? [240, 280] : [200, 480]) : [80, 200];
+  if (isGpu || size < fewest) return size;
   return 16 * Math.ceil(size / Math.min(Math.max(2, Math.round(size / ideal)), 12) / 16);
 }
 
@@ -56,7 +63,6 @@ export const FLOAT64_PROFILE: Profile = {
   blockSize: 2 ** 17,
   blockLength: 8192,
   maxSize: 2 ** 29,
-  maxSide: Infinity,
   flopsPerMs: 2.6e7,
   elementsPerMs: 2e6,
   packedPerMs: 2e6,
@@ -76,11 +82,12 @@ export type EngineInfo = Pick<Profile, 'backend' | 'precision'>;
 
 export const HOST_INFO: EngineInfo = { backend: FLOAT64_PROFILE.backend, precision: 'float64' };
 
-type Speeds = Omit<
-  Profile,
-  keyof EngineInfo | 'roundoff' | 'sumError' | 'blockLength' | 'maxSize' | 'maxSide'
->;
+type Speeds = Omit<Profile, keyof EngineInfo | 'roundoff' | 'sumError' | 'blockLength' | 'maxSize'>;
 
+/** About 30 ms was measured for each shader. */
+const MS_PER_SHADER = 30;
+
+/** WebGL, on a modest card. Backends that tfjs does not ship, such as React Native's, are taken for it. */
 const GPU: Speeds = {
   isGpu: true,
   blockSize: 2 ** 25,
@@ -89,10 +96,23 @@ const GPU: Speeds = {
   packedPerMs: 1e7,
   msPerOperation: 0.2,
   msPerReadback: 3,
+  msPerShape: MS_PER_SHADER,
+  startUp: { ms: 20 * MS_PER_SHADER, uploadedPerMs: 5e5 },
 };
 
 const SPEEDS: Partial<Record<string, Speeds>> = {
+  webgpu: {
+    ...GPU,
+    isFused: true,
+    msPerShape: undefined,
+    flopsPerMs: 2e9,
+    elementsPerMs: 3e7,
+    packedPerMs: Infinity,
+    startUp: { ms: 5 * MS_PER_SHADER, uploadedPerMs: 5e5 },
+  },
   tensorflow: {
+    // With `transposeB`, libtensorflow's runs reach twice `SUM_LENGTH`.
+    rowSumError: 2 ** -24 * 2 * SUM_ROUNDOFFS,
     viewAlignment: 16,
     blockSize: 2 ** 22,
     flopsPerMs: 2e8,
@@ -120,12 +140,11 @@ const SPEEDS: Partial<Record<string, Speeds>> = {
   },
 };
 
-/** Backends that tfjs does not ship, such as React Native's, are taken for GPUs. */
 export function isGpu(backend: string): boolean {
-  return SPEEDS[backend] === undefined;
+  return !!(SPEEDS[backend] ?? GPU).isGpu;
 }
 
-export function float32Profile(backend: string, limits: Pick<Profile, 'maxSize' | 'maxSide'>): Profile {
+export function float32Profile(backend: string, maxSize: number): Profile {
   const speeds = SPEEDS[backend] ?? GPU;
   return {
     backend,
@@ -133,8 +152,8 @@ export function float32Profile(backend: string, limits: Pick<Profile, 'maxSize' 
     roundoff: 2 ** -24,
     sumError: 2 ** -24 * SUM_ROUNDOFFS,
     ...speeds,
-    ...limits,
-    blockSize: Math.min(speeds.blockSize, limits.maxSize / 2),
-    blockLength: isGpu(backend) ? 2 ** 19 : 2 ** 16,
+    maxSize,
+    blockSize: Math.min(speeds.blockSize, maxSize / 2),
+    blockLength: speeds.isFused ? 2 ** 21 : speeds.isGpu ? 2 ** 19 : 2 ** 16,
   };
 }

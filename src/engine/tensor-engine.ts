@@ -1,21 +1,15 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { type Frame, frameWithin, readFloat32 } from '../data/frame.js';
-import { float32Storage, type Region, type Table, wholeOf } from '../data/table.js';
+import { type Region, type Table, wholeOf } from '../data/table.js';
 import { type Matrix, rowVector } from '../dense/matrix.js';
-import { PCAError } from '../errors.js';
-import type { Task } from '../task.js';
-import { asBackendFailure, backendChanged, disposeTensor, readTensor, requireTensorRoom } from './device.js';
-import type { Engine, Operand, Side, Transposes } from './engine.js';
-import { isGpu, panelWidth, type Profile, SUM_LENGTH } from './profile.js';
+import { type Engine, joinedShape, type Operand, type Side, type Term, type Transposes } from './engine.js';
+import { nativeMatMul } from './native-product.js';
+import { panelWidth, SUM_LENGTH } from './profile.js';
 import * as ops from './tensor-ops.js';
+import { TensorOwner } from './tensor-owner.js';
 
-class TensorOperand implements Operand {
-  readonly rows: number;
-  readonly columns: number;
-
-  constructor(readonly tensor: tf.Tensor2D) {
-    [this.rows, this.columns] = tensor.shape;
-  }
+interface TensorOperand extends Operand {
+  readonly tensor: tf.Tensor2D;
 }
 
 /** A product that would hold the thread for longer is done in halves. */
@@ -27,39 +21,28 @@ const NATIVE_SUM_LENGTH = 2 ** 16;
 /** A larger result keeps a GPU busy without batching, and would exceed a dispatch when the batch is summed. */
 const LARGEST_BATCHED_RESULT = 2 ** 20;
 
-/** Float32 tensor ops on the active backend. It owns its tensors, since `tf.tidy` cannot span an `await`. */
-export class TensorEngine implements Engine {
-  private readonly scopes = [new Set<TensorOperand>()];
-  private readonly onGpu: boolean;
-
-  constructor(
-    readonly profile: Profile,
-    readonly task: Task,
-  ) {
-    this.onGpu = isGpu(profile.backend);
-  }
-
+/** Float32 in stock tensor ops, on the active backend. */
+export class TensorEngine extends TensorOwner<TensorOperand> implements Engine {
   upload(matrix: Matrix): TensorOperand {
     this.requireRoom(matrix.rows, matrix.columns);
     return this.compute(() => ops.tensorOf(matrix));
   }
 
-  async download({ rows, columns, tensor }: TensorOperand): Promise<Matrix> {
-    return { rows, columns, data: new Float64Array(await this.task.wait(readTensor(tensor))) };
+  download(a: TensorOperand): Promise<Matrix> {
+    return this.read(a);
   }
 
   load(table: Table, region: Region, frame: Frame): TensorOperand {
-    const { row, rows, columns } = region;
+    const { rows, columns } = region;
     this.requireRoom(rows, columns);
-    // A GPU uploads a tensor whole in order to slice it.
-    if (this.onGpu && table.kind === 'tensor') requireTensorRoom(table.rows, table.columns);
+    this.requireWhole(table);
     return this.compute(() => {
       let raw: tf.Tensor2D;
       if (table.kind === 'tensor') raw = ops.slice(table.tensor, region);
       else {
-        const storage = columns === table.columns && float32Storage(table);
-        if (!storage) return tf.tensor2d(readFloat32(table, region, frame), [rows, columns]);
-        raw = tf.tensor2d(storage.subarray(row * columns, (row + rows) * columns), [rows, columns]);
+        const stored = ops.storedRows(table, region);
+        if (!stored) return tf.tensor2d(readFloat32(table, region, frame), [rows, columns]);
+        raw = tf.tensor2d(stored, [rows, columns]);
       }
       const { shift, factor } = frameWithin(frame, region);
       const shifted = ops.subtractShift(raw, shift && ops.splitShift(shift));
@@ -74,7 +57,8 @@ export class TensorEngine implements Engine {
     await this.task.pause();
     const milliseconds = (2 * a.tensor.size * columns) / this.profile.flopsPerMs;
     if (milliseconds < LONGEST_PRODUCT_MS || rows < 16) {
-      return this.compute(() => ops.matMul(a.tensor, b.tensor, transposes));
+      const matMul = this.profile.backend === 'tensorflow' ? nativeMatMul : ops.matMul;
+      return this.compute(() => matMul(a.tensor, b.tensor, transposes));
     }
     return this.scope(async () => {
       const halves = [];
@@ -96,7 +80,7 @@ export class TensorEngine implements Engine {
 
     const resultSize = a[side] * b[side];
     const runs = Math.ceil(length / longest);
-    const canBatch = this.onGpu || (this.profile.backend === 'tensorflow' && !isBlocked);
+    const canBatch = this.profile.isGpu || (this.profile.backend === 'tensorflow' && !isBlocked);
     if (canBatch && resultSize <= LARGEST_BATCHED_RESULT && runs * resultSize <= this.profile.blockSize) {
       await this.task.pause();
       return this.compute(() => batchedInnerProducts(a.tensor, b.tensor, side));
@@ -116,18 +100,12 @@ export class TensorEngine implements Engine {
     const size = a[side];
     const width = panelWidth(this.profile, size, side);
     if (width === size) return [await this.innerProducts(a, a, side)];
-    return this.scope(async () => {
-      // Runs of rows are views on tfjs-node, and both CPU backends multiply fastest with an untransposed left.
-      const vectors = side === 'rows' ? a : this.transpose(a);
-      const parts = [];
-      for (let start = 0; start < size; start += width) {
-        const rest = this.run(vectors, 'rows', start, size - start);
-        const panel = this.run(vectors, 'rows', start, Math.min(width, size - start));
-        parts.push(await this.innerProducts(rest, panel, 'rows'));
-        this.release(rest, panel);
-      }
-      return parts;
-    });
+    const isTiled = side === 'columns' && this.profile.backend === 'tensorflow';
+    return this.scope(() =>
+      isTiled
+        ? this.panelsByTiles(a, width)
+        : this.panelsByRows(side === 'rows' ? a : this.transpose(a), width),
+    );
   }
 
   joinGram(parts: TensorOperand[]): TensorOperand {
@@ -141,13 +119,26 @@ export class TensorEngine implements Engine {
     return this.compute(() => tf.concat(parts.map((part, i) => tf.tidy(() => band(part, i)))));
   }
 
+  combine(terms: Term<TensorOperand>[]): Promise<TensorOperand> {
+    return this.scope(async () => {
+      const [{ operand, times }] = terms;
+      const first = times ? await this.multiply(operand, times) : operand;
+      const weighted = ({ operand, weights }: Term<TensorOperand>, t: number) =>
+        tf.mul<tf.Tensor2D>(
+          (t === 0 ? first : operand).tensor,
+          ops.tensorOf({ rows: weights.length, columns: 1, data: weights }),
+        );
+      return this.compute(() => terms.map(weighted).reduce((sum, term) => tf.add(sum, term)));
+    });
+  }
+
   async householderRows(a: TensorOperand): Promise<TensorOperand> {
     await this.task.pause();
-    return this.compute(() => tf.transpose(tf.linalg.qr(tf.transpose(a.tensor))[0] as tf.Tensor2D));
+    return this.compute(() => ops.householderRows(a.tensor));
   }
 
   add(a: TensorOperand, b: TensorOperand): TensorOperand {
-    return this.compute(() => tf.add(a.tensor, b.tensor));
+    return this.compute(() => ops.broadcast(tf.add, a.tensor, b.tensor));
   }
 
   subtract(a: TensorOperand, b: TensorOperand): TensorOperand {
@@ -156,12 +147,6 @@ export class TensorEngine implements Engine {
 
   times(a: TensorOperand, b: TensorOperand): TensorOperand {
     return this.compute(() => tf.mul(a.tensor, b.tensor));
-  }
-
-  accumulate(total: TensorOperand, term: TensorOperand): TensorOperand {
-    const sum = this.add(total, term);
-    this.release(total, term);
-    return sum;
   }
 
   absolute(a: TensorOperand): TensorOperand {
@@ -197,8 +182,7 @@ export class TensorEngine implements Engine {
 
   join(parts: TensorOperand[], side: Side): TensorOperand {
     if (parts.length === 1) return parts[0];
-    const total = parts.reduce((count, part) => count + part[side], 0);
-    this.requireRoom(total, parts[0][side === 'rows' ? 'columns' : 'rows']);
+    this.requireRoom(...joinedShape(parts, side));
     return this.compute(() =>
       tf.concat(
         parts.map((part) => part.tensor),
@@ -207,35 +191,34 @@ export class TensorEngine implements Engine {
     );
   }
 
-  async scope<T>(work: () => Promise<T>): Promise<T> {
-    const outer = this.scopes[this.scopes.length - 1];
-    const inner = new Set<TensorOperand>();
-    this.scopes.push(inner);
-    try {
-      const result = await work();
-      for (const operand of operandsIn(result)) if (inner.delete(operand)) outer.add(operand);
-      return result;
-    } finally {
-      this.scopes.pop();
-      for (const { tensor } of inner) disposeTensor(tensor);
+  /** Runs of rows are views on tfjs-node, and wasm multiplies fastest with an untransposed left. */
+  private async panelsByRows(vectors: TensorOperand, width: number): Promise<TensorOperand[]> {
+    const parts = [];
+    for (let start = 0; start < vectors.rows; start += width) {
+      const rest = this.run(vectors, 'rows', start, vectors.rows - start);
+      const panel = this.run(vectors, 'rows', start, Math.min(width, vectors.rows - start));
+      parts.push(await this.innerProducts(rest, panel, 'rows'));
+      this.release(rest, panel);
     }
+    return parts;
   }
 
-  keep(a: TensorOperand): TensorOperand {
-    for (const scope of this.scopes) scope.delete(a);
-    this.scopes[0].add(a);
-    return a;
-  }
-
-  release(...operands: TensorOperand[]): void {
-    for (const operand of operands) {
-      for (const scope of this.scopes) scope.delete(operand);
-      disposeTensor(operand.tensor);
+  /** libtensorflow splits columns in one pass, and multiplies them faster than rows. */
+  private async panelsByTiles(a: TensorOperand, width: number): Promise<TensorOperand[]> {
+    const widths = Array.from({ length: Math.ceil(a.columns / width) }, (_, j) =>
+      Math.min(width, a.columns - j * width),
+    );
+    const panels = this.ownAll(() => tf.split<tf.Tensor2D>(a.tensor, widths, 1).map(operandOf));
+    const parts = [];
+    for (const [j, panel] of panels.entries()) {
+      const part = await this.scope(async () => {
+        const tiles = [];
+        for (const other of panels.slice(j)) tiles.push(await this.innerProducts(other, panel, 'columns'));
+        return this.join(tiles, 'rows');
+      });
+      parts.push(part);
     }
-  }
-
-  close(): void {
-    for (const scope of this.scopes) this.release(...scope);
+    return parts;
   }
 
   /** Cuts a matrix into runs of `count` rows or columns. */
@@ -252,32 +235,13 @@ export class TensorEngine implements Engine {
     return this.compute(() => ops.slice(a.tensor, { ...wholeOf(a), ...run }));
   }
 
-  private requireRoom(rows: number, columns: number): void {
-    const { backend, maxSize, maxSide } = this.profile;
-    if (rows * columns <= maxSize && Math.max(rows, columns) <= maxSide) return;
-    throw new PCAError(
-      'TOO_LARGE',
-      `A ${rows} × ${columns} matrix is more than the ${backend} backend can hold. ` +
-        "Ask for fewer components, or use precision: 'float64'.",
-    );
-  }
-
   private compute(operation: () => tf.Tensor2D): TensorOperand {
-    if (tf.getBackend() !== this.profile.backend) throw backendChanged();
-    try {
-      const operand = new TensorOperand(tf.tidy(() => tf.keep(operation())));
-      this.scopes[this.scopes.length - 1].add(operand);
-      return operand;
-    } catch (error) {
-      throw asBackendFailure(error);
-    }
+    return this.own(() => operandOf(operation()));
   }
 }
 
-function operandsIn(result: unknown): TensorOperand[] {
-  if (result instanceof TensorOperand) return [result];
-  if (typeof result !== 'object' || result === null || ArrayBuffer.isView(result)) return [];
-  return Object.values(result).filter((value) => value instanceof TensorOperand);
+function operandOf(tensor: tf.Tensor2D): TensorOperand {
+  return { rows: tensor.shape[0], columns: tensor.shape[1], tensor };
 }
 
 /** One launch for all the short runs of a long inner product. */

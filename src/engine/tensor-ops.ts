@@ -1,6 +1,6 @@
 // Matrix operations that step around the faults and slow paths of tfjs 4.22. Call them inside tf.tidy.
 import * as tf from '@tensorflow/tfjs-core';
-import type { Region } from '../data/table.js';
+import { float32Storage, type HostTable, type Region } from '../data/table.js';
 import { type Matrix, rowVector } from '../dense/matrix.js';
 import { largestMagnitude } from '../dense/vector.js';
 import { integersTooLarge, isWebGl } from './device.js';
@@ -62,6 +62,15 @@ function withZeroPadding(a: tf.Tensor2D, b: tf.Tensor2D, sharedLength: number): 
 
 /** On wasm `tf.slice` first copies its whole input, so there the region is gathered in contiguous runs. */
 export function slice(x: tf.Tensor2D, { row, column, rows, columns }: Region): tf.Tensor2D {
+  if (rows * columns === x.size) return tf.reshape(x, x.shape);
+  // libtensorflow shares the storage of a run that is aligned, but in a matrix only if every row is.
+  if (
+    tf.getBackend() === 'tensorflow' &&
+    columns === x.shape[1] &&
+    columns % 16 !== 0 &&
+    rows * columns > LARGE_SIZE
+  )
+    return tf.reshape(tf.slice(tf.reshape(x, [-1]), row * columns, rows * columns), [rows, columns]);
   if (tf.getBackend() !== 'wasm') return tf.slice(x, [row, column], [rows, columns]);
   const width = x.shape[1];
   const run = greatestCommonDivisor(width, greatestCommonDivisor(column, columns));
@@ -73,6 +82,16 @@ export function slice(x: tf.Tensor2D, { row, column, rows, columns }: Region): t
   }
   const gathered = tf.gatherND(tf.reshape(x, [-1, run]), tf.tensor2d(runs, [runs.length, 1], 'int32'));
   return tf.reshape(gathered, [rows, columns]);
+}
+
+/** The region where it lies, if that is one run of float32. */
+export function storedRows(table: HostTable, { row, rows, columns }: Region): Float32Array | undefined {
+  if (columns !== table.columns) return undefined;
+  return float32Storage(table)?.subarray(row * columns, (row + rows) * columns);
+}
+
+export function householderRows(x: tf.Tensor2D): tf.Tensor2D {
+  return tf.transpose(tf.linalg.qr(tf.transpose(x))[0] as tf.Tensor2D);
 }
 
 function greatestCommonDivisor(a: number, b: number): number {
@@ -92,19 +111,53 @@ export function runLength(count: number, least: number, most: number): number | 
 }
 
 const LONGEST_SUM = 32;
-const POOLED_WIDTH = 256;
+
+/** libtensorflow's loops are slow on rows shorter than this, and worth helping on tensors larger than this. */
+const LONG_ROW = 256;
+const LARGE_SIZE = 2 ** 18;
+
+/** How many short rows to lay end to end. */
+function rowsTogether(rows: number, columns: number): number {
+  let together = 1;
+  while (together * columns < LONG_ROW && rows % (2 * together) === 0) together *= 2;
+  return together;
+}
+
+/** An elementwise op, where `b` may also be one row, one column or one number. */
+export function broadcast(
+  op: (a: tf.Tensor, b: tf.Tensor) => tf.Tensor,
+  a: tf.Tensor2D,
+  b: tf.Tensor2D,
+): tf.Tensor2D {
+  const [rows, columns] = a.shape;
+  const isHelped = tf.getBackend() === 'tensorflow' && a.size > LARGE_SIZE && b.shape[0] === 1 && b.size > 1;
+  const together = isHelped ? rowsTogether(rows, columns) : 1;
+  if (together === 1) return op(a, b) as tf.Tensor2D;
+  return tf.reshape(op(tf.reshape(a, [-1, together * columns]), tf.tile(b, [1, together])), a.shape);
+}
 
 /** A tree of products with ones: `tf.sum` adds in order on some backends, and transposes first on most. */
 export function columnSums(x: tf.Tensor2D): tf.Tensor2D {
   const [rows, columns] = x.shape;
   // libtensorflow pools faster than it multiplies by one row. Dividing by a power of two loses nothing.
-  if (tf.getBackend() === 'tensorflow' && x.size > 2 ** 18 && rows % LONGEST_SUM === 0) {
-    // It pools long rows fastest, so short ones are first laid end to end.
-    let together = 1;
-    while (together * columns < POOLED_WIDTH && rows % (2 * together * LONGEST_SUM) === 0) together *= 2;
-    const runs = tf.reshape<tf.Rank.R4>(x, [-1, 1, LONGEST_SUM, together * columns]);
+  if (tf.getBackend() === 'tensorflow' && x.size > LARGE_SIZE && rows % LONGEST_SUM === 0) {
+    const runs = tf.reshape<tf.Rank.R4>(x, [
+      -1,
+      1,
+      LONGEST_SUM,
+      rowsTogether(rows / LONGEST_SUM, columns) * columns,
+    ]);
     const means = tf.avgPool(runs, [1, LONGEST_SUM], [1, LONGEST_SUM], 'valid');
     return tf.mul(columnSums(tf.reshape(means, [-1, columns])), LONGEST_SUM);
+  }
+  // On WebGL each reshape is a shader. A product that picks out bands of rows needs none, and its zeros add no rounding.
+  if (isWebGl() && rows <= LONGEST_SUM ** 2) {
+    const bands = rows <= LONGEST_SUM ? 1 : LONGEST_SUM;
+    const picks = new Float32Array(bands * rows).map(
+      (_, at) => +((at % rows) % bands === Math.floor(at / rows)),
+    );
+    const sums = tf.matMul<tf.Tensor2D>(tf.tensor2d(picks, [bands, rows]), x);
+    return bands === 1 ? sums : columnSums(sums);
   }
   // wasm repacks a product's right operand, which takes several times as long as adding slices of it.
   const bySlices = tf.getBackend() === 'wasm' && x.size > 2 ** 13;
@@ -114,7 +167,8 @@ export function columnSums(x: tf.Tensor2D): tf.Tensor2D {
   const runAt = (row: number) => slice(runs, { row, column: 0, rows: 1, columns: runs.shape[1] });
   const partial = bySlices
     ? tf.addN(Array.from({ length: radix }, (_, row) => runAt(row)))
-    : matMul(filled(1, radix, 1), ownOnWasm(runs));
+    : // On WebGL the ones' own padding is zero, which is enough.
+      tf.matMul(filled(1, radix, 1), ownOnWasm(runs));
   const sums = tf.reshape<tf.Rank.R2>(partial, [-1, columns]);
   return radix === rows ? sums : columnSums(sums);
 }
@@ -144,7 +198,8 @@ export function splitShift(shift: Float64Array): SplitShift {
 
 /** x − shift in float32, with an error that is small beside the difference itself. */
 export function subtractShift(x: tf.Tensor2D, shift?: SplitShift): tf.Tensor2D {
-  if (x.dtype === 'float32') return shift?.parts.reduce((rest, part) => tf.sub(rest, part), x) ?? x;
+  if (x.dtype === 'float32')
+    return shift?.parts.reduce((rest, part) => broadcast(tf.sub, rest, part), x) ?? x;
   if (!shift?.isLarge) return subtractShift(tf.cast(x, 'float32'), shift);
   const [rounded, dropped] = splitIntegers(x, shift);
   return tf.add(subtractShift(rounded, shift), dropped);

@@ -1,9 +1,10 @@
 // A model of what each way to the components costs, in milliseconds. Its numbers are measured, on variances that fall as 1/i.
 import { hostProfile, panelWidth, type Profile } from '../engine/profile.js';
 import { MAX_DENSE_SIDE, MAX_GRAM_SIDE } from '../limits.js';
-import type { Solver } from '../solvers/attempt.js';
+import type { IterationAttempt, Solver } from '../solvers/attempt.js';
 import { growthRate } from '../solvers/chebyshev.js';
 import { krylovWidth } from '../solvers/krylov.js';
+import type { Placement } from '../solvers/placement.js';
 import { blockWidth } from '../solvers/qr-iteration.js';
 import { passCost, type Sides } from '../sources/blocks.js';
 
@@ -14,6 +15,8 @@ export interface Workload extends Sides {
   readonly isKept?: boolean;
   /** Whether the iteration begins from vectors that are nearly right. */
   readonly isWarm?: boolean;
+  /** Whether the user has asked for the engine's own QR step. */
+  readonly staysOnEngine?: boolean;
 }
 
 /** An iteration's whole cost, that of each further product with its share of the rest, and the ratio of a product to a cycle. */
@@ -21,9 +24,19 @@ export interface IterationCost {
   readonly total: number;
   readonly step: number;
   readonly applyCost: number;
+  readonly placement: Placement;
+  readonly keepsBlocks: boolean;
 }
 
+type Operator = IterationAttempt['operator'];
+
 const CYCLES = 3;
+
+/** The ops of different shapes that an iteration runs on its engine. */
+const SHAPES = { engine: 22, split: 11 };
+
+/** Numbers converted between float32 and float64 in a millisecond. */
+const MOVED_PER_MS = 1e6;
 
 /** The elementwise steps that sum the parts of G, and then centre and scale it. */
 const PASSES_OVER_GRAM = 16;
@@ -45,10 +58,9 @@ export function costsOf(profile: Profile, workload: Workload, solver: Solver | '
   const factoring =
     solver === 'qr' || shortSide > MAX_DENSE_SIDE
       ? Infinity
-      : eigenCost(shortSide, count) + profile.msPerReadback;
-  // Krylov's method saves passes, at the price of more readbacks and of new shapes, which a GPU pays dearly for.
-  const onRows = profile.isGpu ? filterCost(profile, workload, false) : krylovCost(profile, workload);
-  const onGram = filterCost(profile, workload, true);
+      : eigenCost(shortSide, count) + gramReadingCost(profile, shortSide);
+  const onRows = cheapestIteration(profile, workload, 'rows');
+  const onGram = cheapestIteration(profile, workload, 'gram');
   const rows = iterates && !hasGram ? passCost(profile, workload, 1) + onRows.total : Infinity;
   const gram = iterates ? forming + onGram.total : Infinity;
   const direct = forming + factoring;
@@ -71,41 +83,102 @@ function gramCost(profile: Profile, workload: Workload): number {
   if (workload.hasGram) return 0;
   if (size > MAX_GRAM_SIDE || size * size > profile.maxSize) return Infinity;
   const finishing = (PASSES_OVER_GRAM * size * size) / profile.elementsPerMs;
-  // Float64 skips exactly half of the products, and transposes nothing.
-  if (profile.precision === 'float64') return passCost(profile, workload, size) + finishing;
+  // These skip half of the products, and transpose nothing.
+  if (profile.precision === 'float64' || profile.isFused)
+    return passCost(profile, workload, size) + finishing;
   const transposing = (size * longSide) / profile.packedPerMs;
   return passCost(profile, workload, size + panelWidth(profile, size)) + transposing + finishing;
 }
 
+/** G mostly comes to the host with the column sums, in their readback. */
+function gramReadingCost({ precision }: Profile, size: number): number {
+  return precision === 'float32' ? (size * size) / MOVED_PER_MS : 0;
+}
+
+function cheapestIteration(profile: Profile, workload: Workload, operator: Operator): IterationCost {
+  const placements: Placement[] = ['engine'];
+  if (profile.precision === 'float32' && !workload.staysOnEngine) {
+    placements.push('split');
+    // A given matrix that is wanted on the host has the next route.
+    if (operator === 'gram' && !workload.hasGram) placements.push('host');
+  }
+  const options = placements.flatMap((placement) => {
+    const filtered = filterCost(profile, workload, operator, placement);
+    const krylov = krylovCost(profile, workload, operator, placement);
+    // Krylov's method saves products at the price of more small steps, which only the host has for next to nothing.
+    if (operator === 'rows') return profile.isGpu ? filtered : krylov;
+    return placement === 'host' || profile.precision === 'float64' ? [filtered, krylov] : filtered;
+  });
+  return options.reduce((best, option) => (option.total < best.total ? option : best));
+}
+
+/** The engines of the products and of the block, the cost of moving so many numbers there and back, and that of starting. */
+function placed(profile: Profile, { shortSide: size }: Workload, placement: Placement) {
+  const block = placement === 'engine' ? profile : hostProfile();
+  const moving = (numbers: number) => profile.msPerReadback + numbers / MOVED_PER_MS;
+  return {
+    products: placement === 'host' ? block : profile,
+    block,
+    moving: (numbers: number) => (placement === 'split' ? 2 * moving(numbers) : 0),
+    start:
+      placement === 'host' ? gramReadingCost(profile, size) : SHAPES[placement] * (profile.msPerShape ?? 0),
+  };
+}
+
 /** The filtered iteration on G, once that is formed, or on the rows. */
-export function filterCost(profile: Profile, workload: Workload, isOnGram: boolean): IterationCost {
+export function filterCost(
+  profile: Profile,
+  workload: Workload,
+  operator: Operator,
+  placement: Placement = 'engine',
+): IterationCost {
   const { shortSide: size, count } = workload;
-  const { flopsPerMs, elementsPerMs, packedPerMs, msPerOperation, msPerReadback } = profile;
+  const { products, block, moving, start } = placed(profile, workload, placement);
   const width = blockWidth(count, size);
-  const recurrence =
+  const algebra = ({ flopsPerMs, elementsPerMs, packedPerMs, msPerOperation }: Profile) =>
     width * size * ((4 * width) / flopsPerMs + 8 / elementsPerMs + 3 / packedPerMs) + 14 * msPerOperation;
-  const cycle = 1.3 * eigenCost(width, width) + 4 * recurrence + 3 * msPerReadback;
-  const product =
-    recurrence + (isOnGram ? (2 * width * size * size) / flopsPerMs : productCost(profile, workload, width));
-  const products = 4 + FILTER_GAIN[profile.precision] / Math.max(0.9, growthRate(width, count));
-  const total = (products * product + CYCLES * cycle) * (workload.isWarm ? WARM_FRACTION : 1);
-  return { total, step: product + cycle / 8, applyCost: product / cycle };
+  // A QR step on the device saves the host one, and its warm-up saves a cycle.
+  const hasRoughQr = products.isFused && placement === 'split';
+  const cycle =
+    1.3 * eigenCost(width, width) +
+    (hasRoughQr ? 3 : 4) * algebra(block) +
+    4 * block.msPerReadback +
+    moving(2 * width * size);
+  const recurrence = products.isFused && operator === 'gram' ? products.msPerOperation : algebra(products);
+  const product = recurrence + productCost(products, workload, width, operator);
+  const steps = 4 + FILTER_GAIN[profile.precision] / Math.max(0.9, growthRate(width, count));
+  const cycles = hasRoughQr ? CYCLES - 1 : CYCLES;
+  const total = start + (steps * product + cycles * cycle) * (workload.isWarm ? WARM_FRACTION : 1);
+  return { total, step: product + cycle / 8, applyCost: product / cycle, placement, keepsBlocks: false };
 }
 
-function krylovCost(profile: Profile, workload: Workload): IterationCost {
+function krylovCost(
+  profile: Profile,
+  workload: Workload,
+  operator: Operator,
+  placement: Placement,
+): IterationCost {
   const { shortSide: size, count } = workload;
-  const width = krylovWidth(profile, count, size);
-  const kept = Math.min(size, 4 * width);
-  const products = (10 * kept * kept * size) / profile.flopsPerMs + (6 * kept * size) / profile.packedPerMs;
-  const cycle = 1.3 * eigenCost(kept, kept) + products + 35 * profile.msPerOperation;
-  const product = productCost(profile, workload, width);
+  const { products, block, moving, start } = placed(profile, workload, placement);
+  const width = krylovWidth(products, count, size);
+  // On G it goes on for longer, and so keeps more blocks.
+  const kept = Math.min(size, (operator === 'gram' ? 6 : 4) * width);
+  const algebra = (10 * kept * kept * size) / block.flopsPerMs + (6 * kept * size) / block.packedPerMs;
+  const cycle = 1.3 * eigenCost(kept, kept) + algebra + 35 * block.msPerOperation + moving(width * size);
+  const product = productCost(products, workload, width, operator);
   const steps =
-    (KRYLOV_STEPS[profile.precision] + (3 * count) / width) * (workload.isWarm ? WARM_FRACTION : 1);
-  return { total: steps * (product + cycle), step: product + cycle, applyCost: product / cycle };
+    (KRYLOV_STEPS[products.precision] + (3 * count) / width) * (workload.isWarm ? WARM_FRACTION : 1);
+  const total = start + steps * (product + cycle);
+  return { total, step: product + cycle, applyCost: product / cycle, placement, keepsBlocks: true };
 }
 
-/** One product of G with `width` vectors, through the rows. */
-function productCost(profile: Profile, workload: Workload, width: number): number {
+/** One product of G with `width` vectors. */
+function productCost(profile: Profile, workload: Workload, width: number, operator: Operator): number {
+  const { shortSide: size } = workload;
+  if (operator === 'gram')
+    return (
+      size * size * ((2 * width) / profile.flopsPerMs + (profile.keepsPacked ? 0 : 1 / profile.packedPerMs))
+    );
   const isReady = workload.isKept && profile.keepsPacked;
   const speeds = isReady ? { ...profile, packedPerMs: Infinity, elementsPerMs: Infinity } : profile;
   return passCost(speeds, workload, 4 * width, 4);

@@ -7,14 +7,12 @@ import { isOrthonormal } from '../dense/orthogonality.js';
 import { randomMatrix, seededRandom } from '../dense/random.js';
 import { fixSigns } from '../dense/signs.js';
 import { largestMagnitude, length, sum } from '../dense/vector.js';
-import { withEngine } from '../engine/choose-engine.js';
 import { backendFailure } from '../engine/device.js';
-import type { Engine } from '../engine/engine.js';
-import { hostProfile } from '../engine/profile.js';
+import { HostEngine } from '../engine/host-engine.js';
 import { requireModelRoom } from '../limits.js';
 import type { Brief, Outcome, Solver } from '../solvers/attempt.js';
 import { countFor } from '../solvers/goal.js';
-import { orthonormalize } from '../solvers/orthonormalize.js';
+import { MOST_ROUGH_ROWS, orthonormalize } from '../solvers/orthonormalize.js';
 import { type ColumnSummary, magnitudesAlong, type Source, variancesAlong } from '../sources/source.js';
 import type { Settings } from './settings.js';
 
@@ -72,7 +70,9 @@ export async function finish(outcome: Outcome, brief: Brief): Promise<Decomposit
   const shares = sorted.subarray(0, count);
   const vectors = selectRows(pairs.vectors, order.slice(0, count));
 
-  const components = await componentsOf(source, vectors, shares, brief.seed);
+  const components = source.scores
+    ? await wideComponents(source, vectors, shares, brief.seed)
+    : atUnitLength(vectors);
   const outside = await shareOutside(outcome, vectors, sorted, brief);
   fixSigns(components);
 
@@ -138,8 +138,8 @@ export function withoutVariance(
   };
 }
 
-/** The vectors of G, or for wide data the scores along them, at unit length. It may overwrite the vectors. */
-async function componentsOf(
+/** The components of wide data: its scores along the vectors of G, made orthonormal. */
+async function wideComponents(
   source: Source,
   vectors: Matrix,
   shares: Float64Array,
@@ -147,31 +147,37 @@ async function componentsOf(
 ): Promise<Matrix> {
   const { engine } = source;
   const random = seededRandom(seed);
-  let components = vectors;
-  if (source.scores) {
-    // Scores of unit length stay in float32's range. A null vector has none, and any direction will do for it.
-    const real = shares.filter((share) => share > 0);
-    const units = scaled(
-      rowRange(vectors, 0, real.length),
-      real.map((share) => 1 / Math.sqrt(share)),
-    );
-    const parts = [await source.scores(units)];
-    if (real.length < shares.length)
-      parts.push(engine.upload(randomMatrix(shares.length - real.length, parts[0].columns, random)));
-    components = await engine.download(await orthonormalize(engine, engine.join(parts, 'rows'), random));
-  }
-  for (let i = 0; i < components.rows; i++) {
-    const size = Math.sqrt(squaresOf(components, i * components.columns, components.columns));
-    if (!(Math.abs(size - 1) < LARGEST_LENGTH_ERROR))
-      throw backendFailure(`a unit vector came back with length ${size}`);
-    scaleRow(components, i, 1 / size);
-  }
+  // Scores of unit length stay in float32's range. A null vector has none, and any direction will do for it.
+  const real = shares.filter((share) => share > 0);
+  const units = scaled(
+    rowRange(vectors, 0, real.length),
+    real.map((share) => 1 / Math.sqrt(share)),
+  );
+  const parts = [await source.scores!(units)];
+  if (real.length < shares.length)
+    parts.push(engine.upload(randomMatrix(shares.length - real.length, parts[0].columns, random)));
+  const scores = engine.join(parts, 'rows');
+
+  // For a few rows, what a GPU cannot do without a readback is done sooner on the host.
+  const isRough = engine.profile.isGpu && scores.rows <= MOST_ROUGH_ROWS;
+  const rows = isRough
+    ? (engine.roughlyOrthonormal?.(scores) ?? scores)
+    : await orthonormalize(engine, scores, random);
+  const components = atUnitLength(await engine.download(rows), isRough ? 1 : rows.rows);
   // Float32 judged its own work, with sums that can hide a lean.
-  const isRounded = source.scores && engine.profile.precision === 'float32';
-  if (!isRounded || isOrthonormal(components, LARGEST_DEFECT)) return components;
-  const mend = async (host: Engine) =>
-    host.download(await orthonormalize(host, host.upload(components), random));
-  return (await withEngine(hostProfile(), engine.task, true, mend))!;
+  if (engine.profile.precision === 'float64' || isOrthonormal(components, LARGEST_DEFECT)) return components;
+  return orthonormalize(new HostEngine(engine.task), components, random) as Promise<Matrix>;
+}
+
+/** Overwrites the rows. The first `sure` of them are near unit length already, unless the device has failed. */
+function atUnitLength(rows: Matrix, sure = rows.rows): Matrix {
+  for (let i = 0; i < rows.rows; i++) {
+    const size = Math.sqrt(squaresOf(rows, i * rows.columns, rows.columns));
+    if (i < sure && !(Math.abs(size - 1) < LARGEST_LENGTH_ERROR))
+      throw backendFailure(`a unit vector came back with length ${size}`);
+    if (size > 0) scaleRow(rows, i, 1 / size);
+  }
+  return rows;
 }
 
 /** The share of the variance that the kept `vectors` leave. `shares` also has those of the vectors that were dropped. */

@@ -40,16 +40,25 @@ const REFINEMENT_COST = 3;
 /** Up to this part of the components, or of the variance, the last one is large enough to bear a mean left in the sums. */
 const LEADING = { count: 1 / 3, share: 0.9 };
 
+/** Measured, on variances that fall as 1/i: a sketch can vouch for about this many components. */
+const FEW_COMPONENTS = 40;
+
 export async function planFit(problem: Problem, settings: Settings): Promise<Plan> {
   const { samples, shortSide, longSide } = problem;
   const count = settings.count ?? Math.min(TYPICAL_COUNT, shortSide);
   const isKept = samples && isWorthKeeping(samples, pairedSide(samples));
-  const workload = { shortSide, longSide, count, isKept, hasGram: !samples };
+  const staysOnEngine = settings.orthogonalizer === 'householder';
+  const workload = { shortSide, longSide, count, isKept, staysOnEngine, hasGram: !samples };
   // A given matrix is on the host already, so only an iteration on it is work for a backend.
   const staysOnHost = !samples && settings.solver !== 'auto' && settings.solver !== 'qr';
   const precision = problem.needsFloat64 || staysOnHost ? 'float64' : settings.precision;
   const cost = (profile: Profile) => costsOf(profile, workload, settings.solver).least;
-  const profiles = await chooseEngines({ precision, table: samples?.table, cost });
+  const profiles = await chooseEngines({
+    precision,
+    table: samples?.table,
+    size: shortSide * longSide,
+    cost,
+  });
   if (!samples && precision === 'float32') profiles.push(hostProfile());
 
   const routes = profiles.map((profile, i) => {
@@ -92,14 +101,14 @@ function iterationsOn(
     if (usesRows) {
       // A spectrum that is slow on the rows is slow on G too, so G saves only the difference between their steps.
       const limit = Math.min(gram / Math.max(0, 1 - onGram.step / onRows.step), direct);
-      attempts.push({ ...iteration('rows', count, onRows, limit), keepsBlocks: !profile.isGpu });
+      attempts.push(iteration('rows', count, onRows, limit));
     }
     if (usesGram) attempts.push(iteration('gram', count, onGram, share ? factoring : PATIENCE * factoring));
 
     // Small variances could instead be had by factoring, which in float32 needs a refinement, or from the fallback.
     const refining = profile.precision === 'float32' ? REFINEMENT_COST * forming + factoring : 0;
     const otherwise = Math.min(direct + refining, fallback ? fallback.forming + fallback.least : Infinity);
-    const onCentered = filterCost(profile, { ...workload, count }, false);
+    const onCentered = filterCost(profile, { ...workload, count }, 'centered');
     if (!workload.hasGram && onCentered.total < otherwise) {
       const isRemedy = Math.min(gram, direct) < Infinity;
       attempts.push({ ...iteration('centered', count, onCentered, PATIENCE * otherwise), isRemedy });
@@ -112,10 +121,10 @@ function iterationsOn(
 function iteration(
   operator: IterationAttempt['operator'],
   count: number,
-  { step, applyCost }: IterationCost,
+  { step, applyCost, placement, keepsBlocks }: IterationCost,
   limit: number,
 ): IterationAttempt {
-  return { solver: 'qr', operator, count, budget: limit / step, applyCost };
+  return { solver: 'qr', operator, count, placement, keepsBlocks, budget: limit / step, applyCost };
 }
 
 function countsToTry({ count, most }: Goal): number[] {
@@ -142,8 +151,10 @@ export function firstUseOf(
   { shortSide }: Problem,
   { count, share }: Goal,
 ): FirstUse {
+  const isOnHost = first.solver !== 'qr' || first.placement === 'host';
   return {
-    needsGram: first.solver !== 'qr' || first.operator === 'gram',
+    gram: isOnHost ? 'host' : first.operator === 'gram' ? 'engine' : undefined,
+    isFewOnly: share ? share <= LEADING.share : count! <= FEW_COMPONENTS,
     isLeadingOnly:
       first.solver !== 'svd' && (share ? share <= LEADING.share : count! <= LEADING.count * shortSide),
   };

@@ -8,6 +8,7 @@ import { chooseEngines, withEngine } from '../engine/choose-engine.js';
 import type { Profile } from '../engine/profile.js';
 import { eigenCost, filterCost } from '../fit/costs.js';
 import { GRAM_ROUNDOFFS } from '../solvers/leading.js';
+import { enginesFor } from '../solvers/placement.js';
 import { iterate } from '../solvers/qr-iteration.js';
 import { readSymmetric } from '../sources/read-symmetric.js';
 import type { Operator } from '../sources/source.js';
@@ -51,9 +52,9 @@ async function byIteration(a: Matrix, { count, precision }: Factoring, task: Tas
     shift = Math.max(shift, Math.min(norm, sum(row.map(Math.abs)) - Math.abs(row[i]) - row[i]));
   }
   const workload = { shortSide: size, longSide: size, count, hasGram: true };
-  const cost = (profile: Profile) => filterCost(profile, workload, true).total;
-  const [profile] = await chooseEngines({ precision, cost });
-  const { total, step, applyCost } = filterCost(profile, workload, true);
+  const cost = (profile: Profile) => filterCost(profile, workload, 'gram').total;
+  const [profile] = await chooseEngines({ precision, size: size * size, cost });
+  const { total, step, applyCost } = filterCost(profile, workload, 'gram');
   const patience = Math.max(eigenCost(size, count), precision === 'float32' ? FLOAT32_PATIENCE * total : 0);
   if (total > patience) return undefined;
 
@@ -64,7 +65,7 @@ async function byIteration(a: Matrix, { count, precision }: Factoring, task: Tas
     const tolerance = GRAM_ROUNDOFFS * profile.roundoff;
     const apply: Operator = (vectors) => engine.multiply(vectors, matrix);
     return iterate(
-      engine,
+      enginesFor(engine),
       { size, count, apply, noise: (largest) => tolerance * largest, applyCost, budget: patience / step },
       { tolerance, maxIterations: Infinity, orthogonalizer: 'cholesky', random: seededRandom(0) },
     );

@@ -7,6 +7,7 @@ import type { Eigensystem } from '../dense/tridiagonal-qr.js';
 import type { Source } from '../sources/source.js';
 import { countFor, type Goal, nextCount } from './goal.js';
 import type { Orthogonalizer } from './orthonormalize.js';
+import type { Placement } from './placement.js';
 
 /** `'eig'`: eigenvectors of the covariance or Gram matrix. `'svd'`: SVD of the centred data. `'qr'`: QR iteration. */
 export type Solver = 'eig' | 'svd' | 'qr';
@@ -18,6 +19,8 @@ export interface IterationAttempt {
   readonly solver: 'qr';
   readonly count: number;
   readonly operator: (typeof OPERATORS)[number];
+  /** By default, all of it runs on the source's engine. */
+  readonly placement?: Placement;
   /** Whether to keep earlier blocks (Krylov) rather than filter. */
   readonly keepsBlocks?: boolean;
   /** The most products that are worth making. */

@@ -13,7 +13,7 @@ const NARROW_RANGE = 1e-8;
 /** All the eigenvalues of G, and `count` vectors. */
 export async function solveByEig(source: Source, count: number): Promise<Eigenpairs> {
   const { engine, size } = source;
-  const gram = await engine.download(await source.gram());
+  const gram = await source.hostGram();
   engine.task.begin('solve', 0.6);
   const first = await gramEigen(engine, gram, count);
   const { values, vectors } = first;

@@ -1,12 +1,12 @@
 import { largestMagnitude, vectorOf } from '../dense/vector.js';
-import type { Engine } from '../engine/engine.js';
 import type { Profile } from '../engine/profile.js';
 import { QR_STEPS } from './orthonormalize.js';
+import { acrossEngines, type Engines } from './placement.js';
 import {
-  convergenceOf,
   type EigenProblem,
   type IterationResult,
   type IterationSettings,
+  progressOf,
   rayleighRitz,
   resultOf,
   startingBlock,
@@ -35,14 +35,16 @@ export function krylovWidth({ precision }: Profile, count: number, size: number)
  * the subspace. It takes the fewest products. Old images are reused, so it is only as accurate as a formed G.
  */
 export function iterateWithMemory(
-  engine: Engine,
+  engines: Engines,
   problem: EigenProblem,
   settings: IterationSettings,
 ): Promise<IterationResult> {
-  const { size, count, apply, budget } = problem;
-  const { tolerance, aim = tolerance, random } = settings;
+  const { block: engine, products } = engines;
+  const { size, count, budget } = problem;
+  const apply = acrossEngines(engines, problem.apply);
+  const { tolerance, random } = settings;
   const qr = QR_STEPS[settings.orthogonalizer];
-  const width = krylovWidth(engine.profile, count, size);
+  const width = krylovWidth(products.profile, count, size);
 
   return engine.scope(async () => {
     let basis = await qr(engine, engine.upload(startingBlock(problem, width, random)), random);
@@ -51,10 +53,9 @@ export function iterateWithMemory(
     const history: number[] = [];
     for (let iterations = 1; ; iterations++) {
       engine.task.begin('solve', 0.15);
-      const ritz = await rayleighRitz(engine, basis, images, width);
+      const ritz = await rayleighRitz(engines, basis, images, width);
       engine.release(basis, images);
-      const enough = convergenceOf(engine, problem, tolerance, ritz);
-      const aimed = convergenceOf(engine, problem, aim, ritz);
+      const { enough, aimed } = progressOf(products, problem, settings, ritz);
       const limit = (i: number) => tolerance * Math.abs(ritz.values[i]) + problem.noise(ritz.values[0]);
       history.push(Math.log(largestMagnitude(vectorOf(count, (i) => ritz.residualNorms[i] / limit(i)))));
       const isQuick = paceOf(history, 1) > Math.log(QUICK_GAIN);
@@ -68,7 +69,7 @@ export function iterateWithMemory(
         const vectors = engine.rowRange(ritz.vectors, 0, kept);
         // Leading vectors that are done need no more products.
         const done = aimed.excess.findIndex((ratio) => ratio > 1);
-        const more = Math.min(krylovWidth(engine.profile, count - done, width), size - kept);
+        const more = Math.min(krylovWidth(products.profile, count - done, width), size - kept);
         const first = Math.min(done, width - more);
         const residuals = engine.rowRange(ritz.residuals, first, first + more);
         // Residuals overlap one another far more than the vectors, and that is cheaper to mend among themselves.

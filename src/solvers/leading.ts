@@ -4,6 +4,7 @@ import { rowRange } from '../dense/matrix.js';
 import { seededRandom } from '../dense/random.js';
 import { type Brief, type IterationAttempt, type Outcome, resolvedVectors, review } from './attempt.js';
 import { iterateWithMemory } from './krylov.js';
+import { enginesFor } from './placement.js';
 import { iterate } from './qr-iteration.js';
 import type { EigenProblem } from './ritz.js';
 
@@ -20,20 +21,24 @@ export const GRAM_ROUNDOFFS = 16;
 
 export async function solveByIteration(
   before: Pick<Outcome, 'source' | 'start' | 'iterations'>,
-  { count, operator, keepsBlocks, budget, applyCost }: IterationAttempt,
+  { count, operator, placement, keepsBlocks, budget, applyCost }: IterationAttempt,
   brief: Brief,
 ): Promise<Outcome> {
   const isCentered = operator === 'centered';
   const source = isCentered ? await before.source.centered!(true) : before.source;
   const { engine, size, offsetShare, sketch } = source;
   const { profile } = engine;
-  const gram = operator === 'gram' ? await source.gram() : undefined;
+  const engines = enginesFor(engine, placement);
+  const gram =
+    operator !== 'gram' ? undefined : await (placement === 'host' ? source.hostGram() : source.gram());
   const problem: EigenProblem = {
     size,
     count,
-    apply: gram ? (vectors) => engine.multiply(vectors, gram) : source.apply,
+    apply: gram ? (vectors) => engines.products.multiply(vectors, gram) : source.apply,
+    gram,
     noise: (largest) =>
       isCentered ? scoreNoise(profile, 1) : GRAM_ROUNDOFFS * profile.roundoff * (largest + offsetShare),
+    leastNoise: gram && ((largest) => GRAM_ROUNDOFFS * profile.roundoff * largest),
     floor: (largest) => brief.aim(largest).floor,
     applyCost,
     budget,
@@ -44,10 +49,10 @@ export async function solveByIteration(
     brief.tolerance ?? (brief.isExact ? EXACT_RESIDUAL : PROMISED_RESIDUAL[profile.precision]);
   const goesOn =
     brief.tolerance === undefined &&
-    (profile.precision === 'float64' || (!!gram && !!sketch && !profile.isGpu));
+    (profile.precision === 'float64' || (!!gram && !!sketch && !engines.products.profile.isGpu));
   const aim = goesOn ? Math.min(tolerance, CHEAP_RESIDUAL) : tolerance;
   const random = seededRandom(brief.seed + before.iterations);
-  const result = await (keepsBlocks ? iterateWithMemory : iterate)(engine, problem, {
+  const result = await (keepsBlocks ? iterateWithMemory : iterate)(engines, problem, {
     ...brief,
     tolerance,
     aim,

@@ -1,7 +1,9 @@
 import { cholesky, invertLower } from '../dense/cholesky.js';
 import { diagonalOf, type Matrix, rowOf, zeros } from '../dense/matrix.js';
+import { gram } from '../dense/multiply.js';
 import type { Random } from '../dense/random.js';
 import { vectorOf } from '../dense/vector.js';
+import type { Work } from '../dense/work.js';
 import { downloadGram, type Engine, type Operand, uploadColumn } from '../engine/engine.js';
 import { PCAError } from '../errors.js';
 
@@ -31,10 +33,10 @@ export function orthonormalize(engine: Engine, vectors: Operand, random: Random)
   return engine.scope(async () => {
     let rows = vectors;
     for (let round = 0; round < MAX_ROUNDS; round++) {
-      const gram = await downloadGram(engine, rows, 'rows');
-      const squares = diagonalOf(gram);
+      const products = await downloadGram(engine, rows, 'rows');
+      const squares = diagonalOf(products);
       if (!squares.every(Number.isFinite)) break;
-      if (isDiagonal(gram, squares, ORTHOGONAL_ROUNDOFFS * profile.roundoff)) {
+      if (isDiagonal(products, squares, ORTHOGONAL_ROUNDOFFS * profile.roundoff)) {
         return engine.times(
           rows,
           uploadColumn(
@@ -43,11 +45,11 @@ export function orthonormalize(engine: Engine, vectors: Operand, random: Random)
           ),
         );
       }
-      const { lower, dropped } = await task.run(cholesky(gram, profile.sumError));
+      const { lower, dropped } = await task.run(cholesky(products, profile.sumError));
       const previous = rows;
       rows = await engine.multiply(engine.upload(await task.run(invertLower(lower))), rows);
       if (previous !== vectors) engine.release(previous);
-      if (diagonalOf(lower).every((pivot, i) => pivot ** 2 > SAFE_PIVOT * squares[i])) return rows;
+      if (hasSafePivots(lower, squares)) return rows;
       if (dropped.length > 0) rows = engine.add(rows, engine.upload(randomRows(rows, dropped, random)));
     }
     throw new PCAError(
@@ -55,6 +57,25 @@ export function orthonormalize(engine: Engine, vectors: Operand, random: Random)
       `${vectors.rows} vectors could not be made orthonormal in ${profile.precision}. Use precision: 'float64'.`,
     );
   });
+}
+
+/** A device factors on one of its many cores, which for more rows takes longer than a readback. */
+export const MOST_ROUGH_ROWS = 256;
+
+/** Whether the engine's `roughlyOrthonormal` is there, and worth using on so many rows. */
+export function hasRoughQr(engine: Engine, rows: number): boolean {
+  return !!engine.roughlyOrthonormal && rows <= MOST_ROUGH_ROWS;
+}
+
+/** The inverse Cholesky factor that makes rows orthonormal, if they are so nearly orthogonal that it magnifies no rounding. */
+export function* safeInverseFactor(rows: Matrix): Work<Matrix | undefined> {
+  const products = yield* gram(rows, 'rows');
+  const { lower } = yield* cholesky(products, 0);
+  return hasSafePivots(lower, diagonalOf(products)) ? yield* invertLower(lower) : undefined;
+}
+
+function hasSafePivots(lower: Matrix, squares: Float64Array): boolean {
+  return diagonalOf(lower).every((pivot, i) => pivot ** 2 > SAFE_PIVOT * squares[i]);
 }
 
 /** Householder QR. `tf.linalg.qr` fails on entries far from 1, and on a dependent vector, which Cholesky QR then mends. */

@@ -1,15 +1,16 @@
 import { randomMatrix } from '../dense/random.js';
 import { largestMagnitude } from '../dense/vector.js';
-import type { Engine } from '../engine/engine.js';
+import { downloadAll, type Engine, type Operand } from '../engine/engine.js';
 import { filter, growthRate } from './chebyshev.js';
-import { QR_STEPS } from './orthonormalize.js';
+import { hasRoughQr, QR_STEPS, safeInverseFactor } from './orthonormalize.js';
+import { acrossEngines, type Engines, moved } from './placement.js';
 import {
   type Convergence,
-  convergenceOf,
   edgeOf,
   type EigenProblem,
   type IterationResult,
   type IterationSettings,
+  progressOf,
   rayleighRitz,
   resultOf,
   type Ritz,
@@ -21,6 +22,9 @@ const MAX_DEGREE = 24;
 
 /** Early Ritz values are too low, and a filter of high degree would magnify what lies above them out of bounds. */
 const DEGREE_GROWTH = 3;
+
+/** The products after each QR step of the warm-up. Measured: they save a cycle, and more would make float32's vectors dependent. */
+const WARM_UP_POWERS = [1, 2, 2];
 
 /** A filter that falls just short costs another cycle, so its degree is raised by this. */
 const DEGREE_MARGIN = 1.1;
@@ -44,40 +48,43 @@ export function blockWidth(count: number, size: number): number {
  * (Rayleigh–Ritz), and filter the block, until every wanted vector's residual is small.
  */
 export function iterate(
-  engine: Engine,
+  engines: Engines,
   problem: EigenProblem,
   settings: IterationSettings,
 ): Promise<IterationResult> {
+  const { products: engine, block } = engines;
   const { size, count, apply } = problem;
-  const { tolerance, aim = tolerance, random } = settings;
-  const qr = QR_STEPS[settings.orthogonalizer];
+  const { random } = settings;
   const width = blockWidth(count, size);
 
   return engine.scope(async () => {
     let basis = engine.upload(startingBlock(problem, width, random));
     if (!problem.start) basis = await apply(basis);
+    // A cycle costs a readback, so an engine that needs none for a QR step first improves the block alone.
+    const isWarmedUp = !problem.start && engine !== block && hasRoughQr(engine, width);
+    for (const power of isWarmedUp ? WARM_UP_POWERS : []) {
+      basis = engine.roughlyOrthonormal!(basis);
+      for (let step = 0; step < power; step++) basis = await apply(basis);
+    }
     let products = 0;
-    let degree = 1;
+    // The warm-up does about as much as a first filter.
+    let degree = isWarmedUp ? DEGREE_GROWTH : 1;
     let stalls = 0;
     // The last cycle's worst excess and the degree that it called for, unless the block has just gained random vectors.
     let last: { worst: number; needed: number } | undefined;
     for (let iterations = 1; ; iterations++) {
       engine.task.begin('solve', 0.3);
-      const ritz = await engine.scope(async () => {
-        const block = await qr(engine, basis, random);
-        return rayleighRitz(engine, block, await apply(block), block.rows);
-      });
-      engine.release(basis, ritz.images);
+      const ritz = await engine.scope(() => ritzWithin(engines, problem, basis, settings));
+      engine.release(basis);
       products += (degree * basis.rows) / width;
 
-      const enough = convergenceOf(engine, problem, tolerance, ritz);
-      const aimed = convergenceOf(engine, problem, aim, ritz);
+      const { enough, aimed } = progressOf(engine, problem, settings, ritz);
       const { cutoff, degreeFor } = chooseFilter(problem, ritz);
       const worst = largestMagnitude(aimed.excess);
       const isStalled =
         !!last && degree >= Math.min(STALL.degree, last.needed / 2) && worst > last.worst / STALL.gain;
       if (isStalled && isAtRounding(engine, ritz, enough, ++stalls))
-        return resultOf(engine, ritz, { ...enough, converged: true }, iterations);
+        return resultOf(block, ritz, { ...enough, converged: true }, iterations);
       // The aim is worth as many products again as were spent so far.
       const wanted = degreeFor(aimed) <= products + degreeFor(enough) ? aimed : enough;
       // Random vectors hold so little of any one eigenvector that their residuals can pass for noise.
@@ -85,15 +92,15 @@ export function iterate(
       const needed = Math.max(degreeFor(wanted), isUntried ? STALL.degree : 0);
       const isHopeless = products + (last ? degreeFor(enough) : 0) > problem.budget;
       if (needed === 0 || isHopeless || iterations >= settings.maxIterations)
-        return resultOf(engine, ritz, enough, iterations);
+        return resultOf(block, ritz, enough, iterations);
 
       // No filter of modest degree can split a cluster that is wider than the block.
       const isTooNarrow = isStalled && degree >= STALL.degree && basis.rows < size;
       // When products dominate, a cycle is cheap, and looking again halfway may save some of them.
       const planned = Math.ceil((DEGREE_MARGIN * needed) / Math.max(1, Math.min(2, problem.applyCost)));
-      degree = Math.min(planned, last ? DEGREE_GROWTH * degree + 1 : DEGREE_GROWTH, MAX_DEGREE);
-      basis = await filter(engine, apply, ritz, cutoff, degree);
-      engine.release(ritz.vectors, ritz.residuals);
+      degree = Math.min(planned, degree > 1 || last ? DEGREE_GROWTH * degree + 1 : DEGREE_GROWTH, MAX_DEGREE);
+      basis = await filter(engines, problem, ritz, cutoff, degree);
+      block.release(ritz.vectors, ritz.images, ritz.residuals);
       last = { worst, needed };
       if (isTooNarrow) {
         const more = randomMatrix(Math.min(basis.rows, size - basis.rows), size, random);
@@ -102,6 +109,26 @@ export function iterate(
       }
     }
   });
+}
+
+/** Rayleigh–Ritz in the span of any vectors. Where the engine can nearly orthonormalize them itself, that takes one readback. */
+async function ritzWithin(
+  engines: Engines,
+  { apply }: EigenProblem,
+  basis: Operand,
+  { orthogonalizer, random }: IterationSettings,
+): Promise<Ritz> {
+  const { products, block } = engines;
+  let vectors: Operand;
+  if (products !== block && hasRoughQr(products, basis.rows)) {
+    const rough = products.roughlyOrthonormal!(basis);
+    const [rows, images] = await downloadAll(products, [rough, await apply(rough)]);
+    const inverse = await block.task.run(safeInverseFactor(rows));
+    if (inverse) return rayleighRitz(engines, rows, images, rows.rows, inverse);
+    vectors = rows;
+  } else vectors = await moved(basis, products, block);
+  vectors = await QR_STEPS[orthogonalizer](block, vectors, random);
+  return rayleighRitz(engines, vectors, await acrossEngines(engines, apply)(vectors), vectors.rows);
 }
 
 /** Where the filter is to cut off, and the degree that it would then need to bring every residual to half its limit. */

@@ -1,20 +1,27 @@
 // The best eigenpairs within a subspace, and how far they are from the true ones. Both iterations end each cycle here.
 import { PROMISE } from '../accuracy/promise.js';
 import { CLEARANCE } from '../accuracy/trust.js';
+import { sandwich } from '../dense/cholesky.js';
 import { diagonalOf, type Matrix, rowRange } from '../dense/matrix.js';
+import { multiply } from '../dense/multiply.js';
 import { type Random, randomMatrix } from '../dense/random.js';
 import { type Engine, type Operand, uploadColumn } from '../engine/engine.js';
 import { type Operator, variancesAlong } from '../sources/source.js';
 import { gradedEigen } from './graded-eigen.js';
 import { type Orthogonalizer, projectOut } from './orthonormalize.js';
+import type { Engines } from './placement.js';
 
 export interface EigenProblem {
   readonly size: number;
   readonly count: number;
   /** V ↦ V·G for a positive semi-definite G with a trace of 1 or less. */
   readonly apply: Operator;
+  /** G itself, where `apply` multiplies by it. */
+  readonly gram?: Operand;
   /** The residual below which `apply` is too inexact to show progress, given the largest value. */
   noise(largest: number): number;
+  /** A lower one to aim for, where part of that noise is fixed in G and so does not hold the iteration back. */
+  leastNoise?(largest: number): number;
   /** An error of an eigenvalue that is too small to matter, given the largest. */
   floor?(largest: number): number;
   /** The cost of one `apply`, in units of the other work in a cycle. */
@@ -57,24 +64,37 @@ export interface Ritz {
   readonly rounding: Float64Array;
 }
 
-/** Rayleigh–Ritz in the span of an orthonormal basis, with residuals for the `width` leading pairs. */
-export function rayleighRitz(engine: Engine, basis: Operand, images: Operand, width: number): Promise<Ritz> {
+/**
+ * Rayleigh–Ritz in the span of a basis, with residuals for the `width` leading pairs. The basis is orthonormal, or the lower
+ * triangular `inverse` times it is.
+ */
+export function rayleighRitz(
+  { block: engine, products: { profile } }: Engines,
+  basis: Operand,
+  images: Operand,
+  width: number,
+  inverse?: Matrix,
+): Promise<Ritz> {
+  const { task } = engine;
   return engine.scope(async () => {
-    const projected = await engine.download(await engine.innerProducts(images, basis, 'rows'));
+    const products = await engine.download(await engine.innerProducts(images, basis, 'rows'));
     // Of each pair of mirrored entries, the one from the later, smaller image has the smaller error.
-    const { rows, data } = projected;
+    const { rows, data } = products;
     for (let i = 0; i < rows; i++) for (let j = 0; j < i; j++) data[j * rows + i] = data[i * rows + j];
-    const small = await engine.task.run(gradedEigen(projected, engine.profile));
+    const projected = inverse ? await task.run(sandwich(inverse, products)) : products;
+    const small = await task.run(gradedEigen(projected, profile));
     const values = small.values.subarray(0, width);
     // A value that came out of much larger entries has lost digits, until the next cycle starts from its own vector.
-    const { sumError, roundoff } = engine.profile;
+    const { sumError, roundoff } = profile;
     const rounding = variancesAlong(small.vectors, diagonalOf(projected).map(Math.abs)).map((size, i) => {
       // An image errs in proportion to its vector's spread, and so more than that of the value's own vector would.
       const excess = Math.sqrt(size) - 2 * Math.sqrt(Math.abs(small.values[i]));
       return sumError * size + roundoff * Math.max(0, excess);
     });
 
-    const rotation = engine.upload(small.vectors);
+    const rotation = engine.upload(
+      inverse ? await task.run(multiply(small.vectors, inverse)) : small.vectors,
+    );
     const vectors = await engine.multiply(rotation, basis);
     const rotated = await engine.multiply(rotation, images);
     const differences = engine.subtract(
@@ -118,7 +138,7 @@ export interface Convergence {
  * there is no gap. The block then holds only a part of a cluster, and a slightly larger eigenvalue in the rest shows
  * in the residual diluted by the cluster's size.
  */
-export function convergenceOf(
+function convergenceOf(
   { profile }: Engine,
   problem: EigenProblem,
   tolerance: number,
@@ -157,6 +177,19 @@ export function convergenceOf(
     return Number.isNaN(ratio) ? Infinity : Math.max(ratio, hasLostDigits ? 2 : 0);
   });
   return { truncation, excess, converged: excess.every((ratio) => ratio <= 1) };
+}
+
+/** The convergence towards the tolerance, and towards the aim. */
+export function progressOf(
+  engine: Engine,
+  problem: EigenProblem,
+  { tolerance, aim = tolerance }: IterationSettings,
+  ritz: Ritz,
+) {
+  return {
+    enough: convergenceOf(engine, problem, tolerance, ritz),
+    aimed: convergenceOf(engine, { ...problem, noise: problem.leastNoise ?? problem.noise }, aim, ritz),
+  };
 }
 
 export async function resultOf(

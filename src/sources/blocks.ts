@@ -2,7 +2,7 @@ import type { Frame } from '../data/frame.js';
 import type { Samples } from '../data/samples.js';
 import { type Region, wholeOf } from '../data/table.js';
 import { type Engine, type Operand, type Side, uploadColumn } from '../engine/engine.js';
-import { type Profile, SUM_LENGTH } from '../engine/profile.js';
+import { panelWidth, type Profile, SUM_LENGTH } from '../engine/profile.js';
 
 /** A piece of the data on the engine: shifted, scaled, and each row times the root of its weight. */
 export interface Block {
@@ -29,6 +29,10 @@ const FEWEST_WIDE_BLOCKS = 4;
 /** A block of very long rows may grow to this many numbers, since a product over a few rows is slow. */
 const LARGEST_BLOCK = 2 ** 22;
 
+/** G's panels are a copy of a block, but their products are slow on a short one. So such blocks are larger, and fewer. */
+const LARGEST_PANELS = 2 ** 23;
+const FEWEST_PANEL_BLOCKS = 5;
+
 export interface Sides {
   readonly shortSide: number;
   readonly longSide: number;
@@ -42,6 +46,10 @@ export function blockLength(profile: Profile, { shortSide, longSide }: Sides, is
   const efficient = Math.min(SUM_LENGTH, Math.min(LARGEST_BLOCK, maxSize / 2) / shortSide);
   const most = Math.min(Math.max(numbers / shortSide, efficient, 1), profile.blockLength);
   if (longSide <= most) return longSide;
+  // A shorter last block would have WebGL compile every shader again.
+  const fewest = Math.ceil(longSide / most);
+  for (let count = fewest; profile.msPerShape && count < 2 * fewest; count++)
+    if (longSide % count === 0) return longSide / count;
   const multiple = most >= SUM_LENGTH ? SUM_LENGTH : most >= SUM_RADIX ? SUM_RADIX : 1;
   return multiple * Math.floor(most / multiple);
 }
@@ -70,6 +78,8 @@ export function weightedSums(
 /** Passes over the data, a block at a time. Each block holds whole columns for `'rows'`, else whole rows. */
 export class Blocks {
   private cache?: Block[];
+  /** Whether blocks are views of the user's tensor. */
+  private readonly areViews: boolean;
 
   /** With `isKept`, blocks stay on the engine between passes where that pays. */
   constructor(
@@ -79,7 +89,8 @@ export class Blocks {
     readonly side: Side = 'columns',
     isKept = false,
   ) {
-    if (isKept && isWorthKeeping(samples, side)) this.cache = [];
+    this.areViews = areViews(engine.profile, samples, frame, side);
+    if (isKept && !this.areViews && isWorthKeeping(samples, side)) this.cache = [];
   }
 
   /** Frees what was kept. A later pass loads the blocks again. */
@@ -90,21 +101,28 @@ export class Blocks {
   }
 
   /**
-   * Calls `term` on every block. Only what it returns, never the block itself, outlives the call. `flopsInPlace` is its work on each number,
-   * given only if it copies no block.
+   * Calls `term` on every block. Only what it returns, never the block itself, outlives the call. Blocks that are views
+   * take no memory, so they grow to `viewLength`, which is faster.
    */
-  async *map<T>(term: (block: Block) => Promise<T>, flopsInPlace?: number): AsyncGenerator<T> {
+  async *map<T>(term: (block: Block) => Promise<T>, viewLength = 0): AsyncGenerator<T> {
     const { engine, samples, side } = this;
     const along = side === 'columns' ? 'rows' : 'columns';
-    const length = Math.max(
-      blockLength(engine.profile, { shortSide: samples[side], longSide: samples[along] }, side === 'rows'),
-      this.viewLength(flopsInPlace),
+    const copied = blockLength(
+      engine.profile,
+      { shortSide: samples[side], longSide: samples[along] },
+      side === 'rows',
     );
+    const length = Math.max(copied, this.areViews ? viewLength : 0);
+    const alignment = engine.profile.viewAlignment;
     let index = 0;
     let done = 0;
     for await (const table of samples.batches()) {
-      for (let start = 0; start < table[along]; start += length, index++) {
-        const count = Math.min(length, table[along] - start);
+      for (let start = 0, count; start < table[along]; start += count, index++) {
+        count = Math.min(length, table[along] - start);
+        // A run that ends off the alignment would be copied, so its last few rows become a block of their own.
+        const isUnaligned = alignment && (count * table.columns) % alignment !== 0;
+        if (isUnaligned && count > Math.max(copied, alignment) && count < table[along])
+          count -= count % alignment;
         const run = side === 'columns' ? { row: start, rows: count } : { column: start, columns: count };
         const region: Region = { ...wholeOf(table), ...run };
         const weights =
@@ -124,13 +142,13 @@ export class Blocks {
   }
 
   /** Adds up each of `terms` over the blocks, in a tree, so that no float32 sum grows long. */
-  sum(terms: (block: Block) => Promise<Operand[]>, flopsInPlace?: number): Promise<Operand[]> {
+  sum(terms: (block: Block) => Promise<Operand[]>, viewLength?: number): Promise<Operand[]> {
     const { engine } = this;
     const merge = (left: Operand[], right: Operand[]) =>
       left.map((total, i) => engine.accumulate(total, right[i]));
     return engine.scope(async () => {
       const levels: ({ totals: Operand[]; count: number } | undefined)[] = [];
-      for await (let totals of this.map(terms, flopsInPlace)) {
+      for await (let totals of this.map(terms, viewLength)) {
         for (let level = 0; ; level++) {
           const held = levels[level];
           if (held) totals = merge(held.totals, totals);
@@ -143,16 +161,20 @@ export class Blocks {
     });
   }
 
-  /** Blocks that are views of a tensor take no memory, and longer ones are faster. */
-  private viewLength(flopsInPlace?: number): number {
+  /** The `viewLength` for a step that does `flops` on each number, and copies none. */
+  lengthInPlace(flops: number): number {
     const { profile } = this.engine;
-    const { table, columns, rootWeights } = this.samples;
-    const isRaw = !this.frame.shift && !this.frame.factor && !rootWeights && this.side === 'columns';
-    const isFloat32 = table?.kind === 'tensor' && table.tensor.dtype === 'float32';
-    const isView = isFloat32 && !!profile.viewAlignment && columns % profile.viewAlignment === 0;
-    if (!isRaw || !isView || !flopsInPlace) return 0;
-    const affordable = (LONGEST_BLOCK_MS * profile.flopsPerMs) / (flopsInPlace * columns);
-    return Math.min(profile.blockLength, SUM_LENGTH * Math.floor(affordable / SUM_LENGTH));
+    const affordable = (LONGEST_BLOCK_MS * profile.flopsPerMs) / (flops * this.samples[this.side]);
+    return Math.min(profile.blockLength, inWholeRuns(affordable));
+  }
+
+  /** The `viewLength` for forming G. */
+  lengthForGram(): number {
+    const { engine, samples, side } = this;
+    const size = samples[side];
+    if (panelWidth(engine.profile, size, side) === size)
+      return this.lengthInPlace(engine.profile.isFused ? size : 2 * size);
+    return inWholeRuns(Math.min(LARGEST_PANELS / size, samples.rows / FEWEST_PANEL_BLOCKS));
   }
 
   private weigh(region: Region, values: Operand, weights?: Float64Array): Block {
@@ -168,4 +190,19 @@ export class Blocks {
       rootWeights: rootWeights && this.engine.keep(rootWeights),
     };
   }
+}
+
+function areViews(
+  profile: Profile,
+  { table, rootWeights }: Samples,
+  { shift, factor }: Frame,
+  side: Side,
+): boolean {
+  if (table?.kind !== 'tensor' || table.tensor.dtype !== 'float32' || rootWeights) return false;
+  if (profile.isFused) return !shift || shift.every((value) => value === Math.fround(value));
+  return !shift && !factor && side === 'columns' && !!profile.viewAlignment;
+}
+
+function inWholeRuns(length: number): number {
+  return SUM_LENGTH * Math.floor(length / SUM_LENGTH);
 }

@@ -1,5 +1,6 @@
 import type { Samples } from '../data/samples.js';
 import type { Matrix } from '../dense/matrix.js';
+import { scale } from '../dense/runs.js';
 import { sum } from '../dense/vector.js';
 import { type Engine, type Operand, type Side, timesNumber } from '../engine/engine.js';
 import { Blocks } from './blocks.js';
@@ -37,18 +38,19 @@ export class CenteredRows implements CenteredSource {
   /** What the blocks' products are multiplied by, to give G a trace of 1. */
   private readonly gain: number;
   private formed?: Operand;
+  private formedOnHost?: Matrix;
 
   constructor(rows: ScaledRows, { mean, spread }: Spreads, side: Side, isKept: boolean) {
     const { engine, samples, norm } = rows;
-    const { scale } = rows.columns;
+    const { scale: divisors } = rows.columns;
     ({ engine: this.engine, columns: this.columns, maxRank: this.maxRank } = rows);
     this.size = samples[side];
     const [unit] = factorsFor(Float64Array.of(norm));
     this.gain = 1 / (samples.rows * (norm * unit) ** 2);
     // A constant column is all zeros, and a tiny divisor could only turn them into NaN.
-    const factor = spread.map((value, j) => (value === 0 && scale ? 1 : unit / (scale?.[j] ?? 1)));
+    const factor = spread.map((value, j) => (value === 0 && divisors ? 1 : unit / (divisors?.[j] ?? 1)));
     // Paired rows round in proportion to whole rows, so there a column's own spread does not matter.
-    const sizes = side === 'rows' && !scale ? spread.map(() => norm / Math.sqrt(spread.length)) : spread;
+    const sizes = side === 'rows' && !divisors ? spread.map(() => norm / Math.sqrt(spread.length)) : spread;
     const shift = shortenedShift(engine, mean, sizes, DROPPED_ROUNDOFFS * engine.profile.roundoff);
     this.blocks = new Blocks(engine, samples, frameOf(shift, factor), side, isKept);
     if (side === 'rows') this.scores = (vectors) => this.scoresAlong(vectors);
@@ -56,8 +58,18 @@ export class CenteredRows implements CenteredSource {
 
   async gram(): Promise<Operand> {
     const { engine } = this;
-    const form = async () => timesNumber(engine, await sumGram(engine, this.blocks), this.gain);
+    const form = async () =>
+      this.formedOnHost
+        ? engine.upload(this.formedOnHost)
+        : timesNumber(engine, await sumGram(engine, this.blocks), this.gain);
     return (this.formed ??= engine.keep(await engine.scope(form)));
+  }
+
+  async hostGram(): Promise<Matrix> {
+    const { engine, blocks, formed } = this;
+    return (this.formedOnHost ??= await (formed
+      ? engine.download(formed)
+      : this.read(() => sumGram(engine, blocks))));
   }
 
   readonly apply = (vectors: Operand): Promise<Operand> => {
@@ -69,7 +81,7 @@ export class CenteredRows implements CenteredSource {
 
   remeasure(vectors: Matrix): Promise<Matrix> {
     const { engine } = this;
-    return engine.scope(async () => engine.download(await this.apply(engine.upload(vectors))));
+    return this.read(async () => (await sumImages(engine, this.blocks, engine.upload(vectors)))[0]);
   }
 
   /** The lengths of paired rows are not known, but no magnitude exceeds the root of the trace. */
@@ -84,10 +96,7 @@ export class CenteredRows implements CenteredSource {
 
   rotatedGram(basis: Matrix): Promise<Matrix> {
     const { engine } = this;
-    return engine.scope(async () => {
-      const gram = await engine.download(await sumGram(engine, this.blocks, engine.upload(basis)));
-      return { ...gram, data: gram.data.map((value) => value * this.gain) };
-    });
+    return this.read(() => sumGram(engine, this.blocks, engine.upload(basis)));
   }
 
   shareOutside(basis: Matrix, rounds: number): Promise<number> {
@@ -110,6 +119,14 @@ export class CenteredRows implements CenteredSource {
     });
   }
 
+  /** A sum of the blocks' products, on the host and in the units of G. */
+  private async read(sumProducts: () => Promise<Operand>): Promise<Matrix> {
+    const { engine } = this;
+    const total = await engine.scope(async () => engine.download(await sumProducts()));
+    scale(total.data, 0, total.data.length, this.gain);
+    return total;
+  }
+
   private scoresAlong(basis: Matrix): Promise<Operand> {
     const { engine } = this;
     return engine.scope(async () => {
@@ -118,7 +135,10 @@ export class CenteredRows implements CenteredSource {
         data: basis.data.map((value) => value * Math.sqrt(this.gain)),
       });
       const parts = [];
-      for await (const part of this.blocks.map(({ values }) => engine.multiply(vectors, values)))
+      for await (const part of this.blocks.map(
+        ({ values }) => engine.multiply(vectors, values),
+        this.blocks.lengthInPlace(2 * basis.rows),
+      ))
         parts.push(part);
       return engine.join(parts, 'columns');
     });

@@ -88,6 +88,10 @@ export class CovarianceSource implements Source {
     return Promise.resolve((this.uploaded ??= this.engine.keep(this.engine.upload(this.matrix))));
   }
 
+  hostGram(): Promise<Matrix> {
+    return Promise.resolve(this.matrix);
+  }
+
   readonly apply = async (vectors: Operand): Promise<Operand> =>
     this.engine.multiply(vectors, await this.gram());
 

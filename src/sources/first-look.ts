@@ -2,7 +2,7 @@ import { readFloat64 } from '../data/frame.js';
 import type { Samples } from '../data/samples.js';
 import { type Region, requireFinite, type Table, wholeOf } from '../data/table.js';
 import { type Matrix, stacked } from '../dense/matrix.js';
-import type { Engine } from '../engine/engine.js';
+import type { Engine, Runs } from '../engine/engine.js';
 
 /** A guess at each column's centre and at its typical distance from it. */
 export interface Guess {
@@ -25,9 +25,15 @@ export async function firstLook(engine: Engine, samples: Samples, center: boolea
   const { columns, rootWeights } = samples;
   const guess = { center: new Float64Array(columns), spread: new Float64Array(columns) };
   const table = (samples.table ?? samples.first)!;
-  const regions = chooseRuns(table, rootWeights);
-  const values = await readRegions(engine, table, regions);
-  const { data } = values;
+  const runs = chooseRuns(table, rootWeights);
+  const regions = Array.from({ length: runs.count }, (_, i) => ({
+    ...wholeOf(table),
+    row: runs.first + i * runs.step,
+    rows: runs.length,
+  }));
+  const { data } = await (engine.gather && table.kind === 'tensor' && table.tensor.dtype === 'float32'
+    ? engine.scope(() => engine.download(engine.gather!(table, runs)))
+    : readRegions(engine, table, regions));
   const starts: number[] = [];
   const ignored: number[] = [];
   let at = 0;
@@ -50,21 +56,16 @@ export async function firstLook(engine: Engine, samples: Samples, center: boolea
   return guess;
 }
 
-function chooseRuns(table: Table, rootWeights?: Float64Array): Region[] {
-  const affordable = Math.max(2, Math.min(RUNS * RUN_LENGTH, Math.floor(MOST_NUMBERS / table.columns)));
-  if (table.rows <= affordable) return [wholeOf(table)];
-  if (table.rows * table.columns <= FEW_NUMBERS && !rootWeights)
-    return [{ ...wholeOf(table), rows: 2 * RUN_LENGTH }];
-  const runs = Math.min(RUNS, affordable);
-  const rows = Math.floor(affordable / runs);
-  const last = table.rows - rows;
-  const starts = Array.from({ length: runs }, (_, i) => Math.floor((i * last) / (runs - 1)));
-  if (rootWeights)
-    starts[0] = Math.min(
-      last,
-      rootWeights.findIndex((weight) => weight > 0),
-    );
-  return starts.map((row) => ({ ...wholeOf(table), row, rows }));
+function chooseRuns({ rows, columns }: Table, rootWeights?: Float64Array): Runs {
+  const affordable = Math.max(2, Math.min(RUNS * RUN_LENGTH, Math.floor(MOST_NUMBERS / columns)));
+  if (rows <= affordable) return { first: 0, step: 0, count: 1, length: rows };
+  if (rows * columns <= FEW_NUMBERS && !rootWeights)
+    return { first: 0, step: 0, count: 1, length: 2 * RUN_LENGTH };
+  const count = Math.min(RUNS, affordable);
+  const length = Math.floor(affordable / count);
+  const last = rows - length;
+  const first = Math.min(last, rootWeights?.findIndex((weight) => weight > 0) ?? 0);
+  return { first, step: Math.floor((last - first) / (count - 1)), count, length };
 }
 
 /** The regions' exact values, one under another. */

@@ -25,6 +25,7 @@ export class MeasuredRows implements Source {
   /** The offset in the units of G. */
   private readonly offset: Float64Array;
   private formed?: Operand;
+  private formedOnHost?: Matrix;
   private uploaded?: Operand[];
 
   constructor(
@@ -45,7 +46,19 @@ export class MeasuredRows implements Source {
   }
 
   async gram(): Promise<Operand> {
-    return (this.formed ??= this.engine.keep(await this.engine.scope(() => this.formGram())));
+    const { engine } = this;
+    const isOnHost = this.formedOnHost || this.moments.hostScatter || engine.profile.precision === 'float64';
+    const form = async () => (isOnHost ? engine.upload(await this.hostGram()) : this.formGram());
+    return (this.formed ??= engine.keep(await engine.scope(form)));
+  }
+
+  async hostGram(): Promise<Matrix> {
+    const { engine, moments } = this;
+    if (this.formedOnHost) return this.formedOnHost;
+    if (this.formed) return engine.download(this.formed);
+    const scatter =
+      moments.hostScatter ?? (await engine.scope(async () => engine.download(await this.scatter())));
+    return (this.formedOnHost = this.overwriteWithGram(scatter));
   }
 
   readonly apply = (vectors: Operand): Promise<Operand> => {
@@ -100,18 +113,36 @@ export class MeasuredRows implements Source {
     return new CenteredRows({ ...rows, norm, columns }, exact, 'columns', isRepeated);
   }
 
+  private async scatter(): Promise<Operand> {
+    return this.moments.scatter ?? sumGram(this.engine, this.moments.blocks);
+  }
+
+  /** `formGram` in place, since a float64 matrix of this size is the largest thing that a tall fit holds. */
+  private overwriteWithGram(scatter: Matrix): Matrix {
+    const { toShares, perRow, offset, size } = this;
+    const { data } = scatter;
+    for (let i = 0, at = 0; i < size; i++) {
+      for (let j = 0; j < size; j++, at++)
+        data[at] = data[at] * toShares[j] * perRow[i] - offset[i] * offset[j];
+    }
+    return scatter;
+  }
+
   private async formGram(): Promise<Operand> {
-    const { engine, moments, offset } = this;
-    const scatter = moments.scatter ?? (await sumGram(engine, moments.blocks));
-    // Each step frees the one before, since these matrices are the largest that a tall fit holds.
+    const { engine, offset } = this;
+    const scatter = await this.scatter();
     const byColumn = engine.times(scatter, uploadRow(engine, this.toShares));
     engine.release(scatter);
-    const byRow = engine.times(byColumn, uploadColumn(engine, this.perRow));
-    engine.release(byColumn);
-    const opposite = offset.map((value) => -value);
-    return engine.accumulate(
-      byRow,
-      await engine.multiply(uploadColumn(engine, opposite), uploadRow(engine, offset)),
-    );
+    return engine.combine([
+      {
+        operand: uploadColumn(
+          engine,
+          offset.map(() => 1),
+        ),
+        times: uploadRow(engine, offset),
+        weights: offset.map((value) => -value),
+      },
+      { operand: byColumn, weights: this.perRow },
+    ]);
   }
 }

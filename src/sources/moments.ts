@@ -1,9 +1,8 @@
 import type { Frame } from '../data/frame.js';
 import type { Samples } from '../data/samples.js';
-import { type Matrix, rowOf } from '../dense/matrix.js';
+import { diagonalOf, type Matrix, rowOf } from '../dense/matrix.js';
 import { largestMagnitude, length } from '../dense/vector.js';
-import type { Engine, Operand } from '../engine/engine.js';
-import { panelWidth } from '../engine/profile.js';
+import { downloadAll, type Engine, type Operand } from '../engine/engine.js';
 import { PCAError } from '../errors.js';
 import { type Block, Blocks, weightedSums } from './blocks.js';
 import { firstLook, type Guess, requireFiniteColumn } from './first-look.js';
@@ -23,6 +22,8 @@ export interface Moments extends Spreads {
   readonly isMeanRough: boolean;
   /** Σ z·zᵀ. */
   readonly scatter?: Operand;
+  /** In its place, if it was to be read back. */
+  readonly hostScatter?: Matrix;
   /** Random probes, and each one's mean of score·z. */
   readonly probed?: { readonly probes: Probes; readonly means: Matrix };
 }
@@ -32,6 +33,8 @@ export interface MomentOptions {
   /** Whether each column counts, however small beside the others, as when it is to be scaled. */
   eachColumn: boolean;
   withScatter: boolean;
+  /** Whether the scatter is wanted on the host, where it can arrive with the sums. */
+  readsScatter?: boolean;
   /** Whether to sum the columns with the products of a sketch. The mean is then only as accurate as those. */
   withProbes?: boolean;
   /** Whether a modest mean may be left in the sums, and folded out of their result. That saves a copy of the data. */
@@ -109,7 +112,7 @@ function measureIn(
   engine: Engine,
   samples: Samples,
   { shift, factor }: Required<Frame>,
-  { center, withScatter, keepsBlocks, mayFold }: MomentOptions,
+  { center, withScatter, readsScatter, keepsBlocks, mayFold }: MomentOptions,
   probes?: Probes,
 ): Promise<Moments> {
   const { rows, columns } = samples;
@@ -123,16 +126,16 @@ function measureIn(
         ? await engine.gramParts(block.values, 'columns')
         : [engine.columnSquares(block.values)]),
     ];
-    const isInPlace = withScatter && panelWidth(engine.profile, columns) === columns;
-    const [sums, ...rest] = await blocks.sum(terms, isInPlace ? 2 * columns : undefined);
-    const scatter = withScatter ? engine.joinGram(rest) : undefined;
-    // One readback brings the column sums, those of any probes, and the squares.
-    const totals = await engine.download(
-      engine.join([sums, scatter ? engine.diagonal(scatter) : rest[0]], 'rows'),
-    );
+    // Only the fused kernels square the numbers without copying them.
+    const forSquares = engine.profile.isFused ? blocks.lengthInPlace(2) : 0;
+    const [sums, ...rest] = await blocks.sum(terms, withScatter ? blocks.lengthForGram() : forSquares);
+    const products = withScatter ? engine.joinGram(rest) : rest[0];
+    const scatter = withScatter && !readsScatter ? products : undefined;
+    const [totals, read] = await downloadAll(engine, [sums, scatter ? engine.diagonal(scatter) : products]);
+    const hostScatter = withScatter && readsScatter ? read : undefined;
     const means = { ...totals, data: totals.data.map((total) => total / rows) };
     const offset = center ? rowOf(means, 0) : new Float64Array(columns);
-    const sizes = rowOf(means, sums.rows).map(Math.sqrt);
+    const sizes = (hostScatter ? diagonalOf(hostScatter) : read.data).map((total) => Math.sqrt(total / rows));
     const spread = sizes.map((size, j) => Math.sqrt(Math.max(0, size ** 2 - offset[j] ** 2)) / factor[j]);
     const mean = shift.map((value, j) => value + offset[j] / factor[j]);
     const isMeanRough = !!probes || (!!mayFold && engine.profile.precision === 'float32');
@@ -145,6 +148,7 @@ function measureIn(
       sizes,
       factor,
       scatter,
+      hostScatter,
       probed: probes && { probes, means },
     };
   });

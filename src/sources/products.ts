@@ -25,7 +25,7 @@ export async function sumImages(
       : engine.innerProducts(values, scores, 'rows'));
     return withSums ? [images, weightedSums(engine, { values: scores, rootWeights })] : [images];
   };
-  const [images, ...sums] = await blocks.sum(terms, 4 * vectors.rows);
+  const [images, ...sums] = await blocks.sum(terms, blocks.lengthInPlace(4 * vectors.rows));
   return [isTall ? images : engine.transpose(images), ...sums];
 }
 
@@ -33,8 +33,10 @@ export async function sumImages(
 export async function sumGram(engine: Engine, blocks: Blocks, vectors?: Operand): Promise<Operand> {
   const { side } = blocks;
   engine.task.begin(vectors ? 'solve' : 'measure', 0.6);
-  const parts = await blocks.sum(async ({ values }) =>
-    engine.gramParts(vectors ? await scoresOf(engine, values, vectors, side) : values, side),
+  const parts = await blocks.sum(
+    async ({ values }) =>
+      engine.gramParts(vectors ? await scoresOf(engine, values, vectors, side) : values, side),
+    vectors ? 0 : blocks.lengthForGram(),
   );
   return engine.joinGram(parts);
 }

@@ -25,20 +25,27 @@ export function rowsProblem(given: Samples, known?: ColumnSummary): Problem {
     samples: given,
     shortSide: given[side],
     longSide: isWide ? given.columns : given.rows,
-    async center(engine, preprocessing, { needsGram, isLeadingOnly }) {
+    async center(engine, preprocessing, { gram, isLeadingOnly, isFewOnly }) {
       const samples = await samplesFor(engine, given);
       const { center, scale } = preprocessing;
+      const { isFused, precision, viewAlignment } = engine.profile;
+      // A sketch seldom vouches for many components, and a tensor that is read in place is as cheap to check afterwards.
+      const isReadInPlace = !!viewAlignment && samples.table?.kind === 'tensor';
+      const prefersCheck = isFused || (isReadInPlace && !!gram && !isFewOnly);
       const moments = await measure(engine, samples, {
         center,
         eachColumn: scale !== false,
-        withScatter: needsGram && !isWide,
+        withScatter: !!gram && !isWide,
+        readsScatter: gram === 'host',
         withProbes:
           !isWide &&
-          engine.profile.precision === 'float32' &&
+          !prefersCheck &&
+          precision === 'float32' &&
           samples.rows * samples.columns >= SMALLEST_SKETCHED,
-        mayFold: isLeadingOnly,
+        // The fused kernels centre for nothing.
+        mayFold: isLeadingOnly && !isFused,
         needsOnlyTotal: isWide,
-        keepsBlocks: !needsGram && !isWide,
+        keepsBlocks: !gram && !isWide,
       });
       const { norm, ...columns } = summarizeColumns(moments, samples, preprocessing);
       const usedRows = samples.rootWeights?.reduce((count, root) => count + (root > 0 ? 1 : 0), 0);

@@ -29,9 +29,12 @@ export interface Preprocessing {
 
 /** What the first solver will ask of a source, so that one pass over the rows can serve it too. */
 export interface FirstUse {
-  readonly needsGram: boolean;
+  /** Where G is wanted, if it is. */
+  readonly gram?: 'engine' | 'host';
   /** Whether only a small part of the components is wanted. */
   readonly isLeadingOnly: boolean;
+  /** Whether so few are wanted that the last is likely to be within a few dozen times the first. */
+  readonly isFewOnly?: boolean;
 }
 
 /** An input before an engine is chosen: its sizes, for the plan, and the way to its source. G has the short side. */
@@ -70,6 +73,8 @@ export interface Source {
   readonly sketch?: Sketch;
 
   gram(): Promise<Operand>;
+  /** G for work in float64. The caller must not change it. */
+  hostGram(): Promise<Matrix>;
   /** About as accurate as the entries of G. */
   readonly apply: Operator;
   /** V·G with other rounding than the vectors were found with, to check them by. */

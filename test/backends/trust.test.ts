@@ -31,7 +31,7 @@ describe.each([
     withEngine(activeProfile(), new Task(), true, async (engine) => {
       const preprocessing = { center: true, scale: false, ddof: 1 };
       const source = await problemOf(rows).center(engine, preprocessing, {
-        needsGram: true,
+        gram: 'engine',
         isLeadingOnly: false,
       });
       const pairs = await solveByEig(source, 33);
