@@ -1,8 +1,8 @@
 // Reading datasets and async iterables.
-import type { Reading } from '../data/reading.js';
-import type { Table } from '../data/table.js';
+import { type Reading, tableOf } from '../data/reading.js';
+import { isTensor, type Table } from '../data/table.js';
 import type { DatasetLike, Stream } from '../data/types.js';
-import { withTable } from '../engine/hold.js';
+import { checkTensor, withTable } from '../engine/hold.js';
 import type { Task } from '../task.js';
 import {
   isBareSquare,
@@ -23,6 +23,13 @@ export function isDataset(input: unknown): input is DatasetLike {
     typeof (input as Partial<DatasetLike> | null | undefined)?.iterator === 'function' &&
     'mapAsync' in (input as object)
   );
+}
+
+/** Nobody else disposes of a dataset's matrix, so it needs no second handle, for which tfjs-node would copy it in and out. */
+function withOwnTable<T>(input: unknown, reading: Reading, use: (table: Table) => Promise<T>): Promise<T> {
+  if (!isTensor(input) || input.rank !== 2 || reading.sampleShape) return withTable(input, reading, use);
+  checkTensor(input);
+  return use(tableOf(input, reading));
 }
 
 /**
@@ -67,7 +74,7 @@ export async function* mapBatches<T>(
       }
       try {
         const element = splitElement(step.value, reading, origin);
-        yield* await withTable(element.features, reading, async (table) => {
+        yield* await (owns ? withOwnTable : withTable)(element.features, reading, async (table) => {
           if (table.rows === 0) return [];
           requireSameColumns(table, first);
           if (!first) requireLabelForEachRow(table, element, reading);
