@@ -19,13 +19,14 @@ export async function fitComponents(
   options: PCAOptions,
   reading = readingOf(options),
 ): Promise<FittedParameters> {
-  const { nComponents, solver } = options;
+  const { nComponents, solver, scale } = options;
   const task = new Task(options);
   const stream: StreamSettings = {
     reading,
     ...summarySettings(options),
     // These two solvers find every component on the way.
     wanted: typeof nComponents === 'number' && solver !== 'eig' && solver !== 'svd' ? nComponents : Infinity,
+    leading: typeof nComponents === 'number' && nComponents >= 1 && !scale ? nComponents : undefined,
     prefersPasses: solver === 'svd',
     checkWidth(columns) {
       if (!isDataset(x)) refuseFloat32Svd(options);

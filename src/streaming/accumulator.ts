@@ -3,15 +3,20 @@ import type { Table } from '../data/table.js';
 import { largestMagnitude, sum } from '../dense/vector.js';
 import { finish, type Work } from '../dense/work.js';
 import { onHost } from '../engine/choose-engine.js';
+import { isOnFastCpuBackend } from '../engine/device.js';
 import { PCAError } from '../errors.js';
 import { MAX_SUMMARY_SIDE, requireAtMost } from '../limits.js';
 import { merged, scatterDiagonal, summarizeOnHost, type Summary } from '../sources/summary.js';
 import type { Task } from '../task.js';
+import { LeadingSummarizer } from './leading.js';
 import { RowBuffer } from './row-buffer.js';
 import { summarize, type SummarySettings } from './summarize.js';
 
 export const SMALLEST_CHUNK = 2 ** 21;
 const LARGEST_CHUNK = 2 ** 26;
+
+/** Each waiting row may have a weight, which takes more room than a few numbers. */
+const MOST_HELD_ROWS = 2 ** 20;
 
 /** With this many rows for each column, a chunk's factorizations cost about as much as its products. */
 const ROWS_PER_COLUMN = 40;
@@ -26,11 +31,14 @@ const HEAVIEST_WAITING = 1e15;
 export class Accumulator {
   private summary?: Summary;
   private readonly buffer: RowBuffer;
+  private leading?: LeadingSummarizer;
 
+  /** Rows of up to `heldSize` numbers wait even beyond a chunk, unless a rough summary will do for them. */
   constructor(
     readonly columns: number,
     readonly featureNames: readonly string[] | undefined,
     private readonly settings: SummarySettings,
+    private readonly heldSize = 0,
   ) {
     if (settings.withProducts) {
       const advice = 'Pass PCA.fit the whole matrix, or a tf.data.Dataset, which it can read several times.';
@@ -39,6 +47,8 @@ export class Accumulator {
     const wanted = settings.withProducts ? ROWS_PER_COLUMN * columns ** 2 : 0;
     const size = Math.min(LARGEST_CHUNK, Math.max(SMALLEST_CHUNK, wanted));
     this.buffer = new RowBuffer(columns, Math.min(2 ** 18, Math.ceil(size / columns)));
+    const { leading = columns, withRoot, precision } = settings;
+    if (leading < columns && !withRoot) this.leading = new LeadingSummarizer(leading, precision);
   }
 
   /** The sum of the weights so far. */
@@ -54,13 +64,16 @@ export class Accumulator {
   async add(table: Table, weights: Float64Array | undefined, task: Task): Promise<void> {
     const { rows, columns } = table;
     const isLargeTensor = table.kind === 'tensor' && rows * columns >= SMALLEST_DEVICE_BATCH;
-    const staysOnDevice = isLargeTensor && (this.settings.precision === 'float32' || rows >= 4 * columns);
+    // A CPU backend's tensor is cheap to read, so it waits too if the rows may be held.
+    const isWorthReading = isLargeTensor && this.heldSize > 0 && isOnFastCpuBackend(table.tensor);
+    const staysOnDevice =
+      isLargeTensor && !isWorthReading && (this.settings.precision === 'float32' || rows >= 4 * columns);
     const isHeavy = weights && largestMagnitude(weights) > HEAVIEST_WAITING;
     if (staysOnDevice || isHeavy || rows > this.buffer.capacity / 2) {
-      this.summary = await this.including(samplesOf(table, weights), task);
+      await this.addChunk(samplesOf(table, weights), task);
       return;
     }
-    if (this.buffer.rows + rows > this.buffer.capacity) await this.flush(task);
+    if (this.buffer.rows + rows > this.buffer.capacity) await this.makeRoom(rows, task);
     this.buffer.append(table.kind === 'tensor' ? await onHost(table, task) : table, weights);
   }
 
@@ -77,7 +90,7 @@ export class Accumulator {
 
   async flush(task: Task): Promise<Summary | undefined> {
     if (this.buffer.rows > 0) {
-      this.summary = await this.including(this.buffer.samples(), task);
+      await this.addChunk(this.buffer.samples(), task);
       this.buffer.clear();
     }
     return this.summary;
@@ -93,8 +106,26 @@ export class Accumulator {
     return this.summary;
   }
 
-  private async including(samples: Samples, task: Task): Promise<Summary> {
-    return task.run(mergedWithinRange(this.summary, await summarize(samples, this.settings, task)));
+  private async makeRoom(rows: number, task: Task): Promise<void> {
+    const { buffer } = this;
+    const heldRows = Math.min(MOST_HELD_ROWS, Math.floor(this.heldSize / this.columns));
+    if (this.leading && (await this.addRoughly(buffer.samples(), task))) buffer.clear();
+    else if (!this.summary && buffer.rows + rows <= heldRows) buffer.capacity = heldRows;
+    else await this.flush(task);
+  }
+
+  private async addChunk(samples: Samples, task: Task): Promise<void> {
+    if (await this.addRoughly(samples, task)) return;
+    const chunk = await summarize(samples, this.settings, task);
+    this.summary = await task.run(mergedWithinRange(this.summary, chunk));
+  }
+
+  /** False if a rough summary will not do. That try was wasted, so it is the last. */
+  private async addRoughly(samples: Samples, task: Task): Promise<boolean> {
+    const chunk = await this.leading?.summarize(samples, this.summary, task);
+    if (chunk) this.summary = await task.run(mergedWithinRange(this.summary, chunk));
+    else this.leading = undefined;
+    return !!chunk;
   }
 }
 

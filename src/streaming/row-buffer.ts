@@ -25,7 +25,7 @@ export class RowBuffer {
 
   constructor(
     readonly columns: number,
-    readonly capacity: number,
+    public capacity: number,
   ) {}
 
   /** Copies all the rows, or throws and keeps none. */

@@ -20,6 +20,8 @@ import type { Task } from '../task.js';
 
 export interface SummarySettings extends Contents {
   readonly precision: Precision;
+  /** The number of leading components, if the summary need serve no others, and no scaling of its columns. */
+  readonly leading?: number;
 }
 
 /** Added to the correlations' diagonal, the first that makes them definite despite float32's rounding. */
@@ -137,7 +139,7 @@ async function accurateScatter(
 }
 
 /** Overwrites the sums of products. */
-function covarianceFrom(products: Matrix, mean: Float64Array, rows: number): Matrix {
+export function covarianceFrom(products: Matrix, mean: Float64Array, rows: number): Matrix {
   for (let i = 0; i < products.rows; i++) {
     const row = rowOf(products, i);
     for (let j = 0; j < row.length; j++) row[j] = row[j] / rows - mean[i] * mean[j];
