@@ -3,7 +3,7 @@ import { type Features, leadingShape, sizeOf } from '../data/features.js';
 import type { PlainRows } from '../data/common-forms.js';
 import { plainRows } from '../data/forms.js';
 import { hostTable } from '../data/host-table.js';
-import { overflow, requireFeatures, type Results, resultsFor, wrongWidth } from '../data/results.js';
+import { overflow, requireFeatures, type Results, resultsFor, shaped, wrongWidth } from '../data/results.js';
 import { firstOf, type HostTable, isTensor, isVector } from '../data/table.js';
 import { copyOut, squaresOf } from '../dense/columns.js';
 import type { Matrix } from '../dense/matrix.js';
@@ -19,7 +19,14 @@ import { onDevice } from './on-tensors.js';
 import { needsSplitProduct } from './split-product.js';
 import type { Stage } from './stage.js';
 import { type Squares, TensorMap } from './tensor-map.js';
-import { divide, isBackendFaster, mapViaBackend } from './via-backend.js';
+import {
+  divide,
+  isBackendFaster,
+  isBestMappedWhole,
+  isWellScaled,
+  mapViaBackend,
+  mapWhole,
+} from './via-backend.js';
 
 /** Without `featureNames`, records are refused. */
 export interface RowMapOptions extends Features {
@@ -66,10 +73,11 @@ export class RowMap {
     const plain = plainRows(input, this.options);
     requireFeatures(plain, this.inputs, this.options);
     const results = resultsFor(plain, this.outputs);
-    if (!this.mapSample(plain, results)) {
-      const table = hostTable(plain);
-      if (!(yield* this.mapOnBackend(table, results))) yield* this.mapInFloat64(table, results);
-    }
+    if (this.mapSample(plain, results)) return results.value();
+    const table = hostTable(plain);
+    const mapped = yield* this.mapOnBackend(table, results);
+    if (mapped) return mapped;
+    yield* this.mapInFloat64(table, results);
     return results.value();
   }
 
@@ -128,17 +136,24 @@ export class RowMap {
     return !!y;
   }
 
-  /** False if float64 must do it instead. */
-  private *mapOnBackend(table: HostTable, { largest, write }: Results): Work<boolean> {
+  /** The result, or nothing if float64 must make it instead. */
+  private *mapOnBackend(table: HostTable, { largest, data, write, value }: Results): Work<unknown> {
+    const { outputs } = this;
     const { squares, isFloat32 } = this.options;
-    if (!isFloat32 || !isBackendFaster(this.stages, table.rows)) return false;
-    if (mergedForFloat32(this.stages).some(needsSplitProduct)) return false;
+    if (!isFloat32 || !isBackendFaster(this.stages, table.rows)) return undefined;
+    if (mergedForFloat32(this.stages).some(needsSplitProduct)) return undefined;
     const division = divide(this.stages, table);
+    const fits = largestMagnitude(division.offset ?? []) < largest / 2;
+    if (!fits || !division.middle.every(isWellScaled)) return undefined;
     // A map of its own, so that plain data leaves no tensor behind.
     const middle = new TensorMap(division.middle, squares);
+    const map = (rows: tf.Tensor) => middle.apply(rows);
     try {
-      const fits = largestMagnitude(division.offset ?? []) < largest / 2;
-      return fits && (yield* mapViaBackend(table, division, (rows) => middle.apply(rows), write));
+      if (data instanceof Float32Array && outputs && isBestMappedWhole(table, outputs)) {
+        const whole = mapWhole(table, map);
+        return whole && shaped(whole, [...table.container!.leading, outputs], table.container!);
+      }
+      return (yield* mapViaBackend(table, division, map, write)) ? value() : undefined;
     } finally {
       middle.dispose();
     }

@@ -11,6 +11,9 @@ import type { Stage } from './stage.js';
 
 const BLOCK_SIZE = 2 ** 20;
 
+/** A result of up to this many numbers may be made in one piece, which for a moment takes its memory twice. */
+const LARGEST_WHOLE_RESULT = 2 ** 24;
+
 /** Making arrays of a block's results takes longer than its product, so the work may pause after this many. */
 const WRITTEN_AT_ONCE = 2 ** 15;
 
@@ -54,7 +57,6 @@ export function* mapViaBackend(
   map: (rows: tf.Tensor) => tf.Tensor,
   write: (values: Floats, row: number) => void,
 ): Work<boolean> {
-  if (!middle.every(isWellScaled)) return false;
   const { columns } = table;
   const step = Math.max(
     64,
@@ -78,6 +80,18 @@ export function* mapViaBackend(
     }
   }
   return true;
+}
+
+/** Whether the rows grow into a result that is best read back whole. Most of their time goes to getting fresh memory. */
+export function isBestMappedWhole(table: HostTable, outputs: number): boolean {
+  return !!float32Storage(table) && outputs > table.columns && table.rows * outputs <= LARGEST_WHOLE_RESULT;
+}
+
+/** {@link mapViaBackend} for such rows. It gives the array that was read back, or nothing if anything is amiss. */
+export function mapWhole(table: HostTable, map: (rows: tf.Tensor) => tf.Tensor): Float32Array | undefined {
+  const values = mapWithinRange(() => map(tf.tensor2d(float32Storage(table)!, [table.rows, table.columns])));
+  // In a test sandbox, the backend's array is of another realm.
+  return values && new Float32Array(values.buffer, values.byteOffset, values.length);
 }
 
 /** Nothing if the map fails, or if the sum of its values shows that one is not finite, or that all may be tiny. */
@@ -107,7 +121,7 @@ function plusOffset(values: Float32Array, offset: Float64Array): Float64Array {
 }
 
 /** Whether no column, going in or coming out, is on a scale at which float32 loses digits. */
-function isWellScaled({ factors, diagonal }: Stage): boolean {
+export function isWellScaled({ factors, diagonal }: Stage): boolean {
   const gains = factors.flatMap(largestInLines).concat(diagonal?.map(Math.abs) ?? []);
   return gains.every((vector) => vector.every((gain) => gain === 0 || (gain > 1e-30 && gain < 1e12)));
 }

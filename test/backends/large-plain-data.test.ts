@@ -44,6 +44,31 @@ describe.runIf(['tensorflow', 'wasm'].includes(tf.getBackend()))('on a fast back
     for (const i of CHECKED) expectClose(rowAt(scores, i, 24), pca.transform(rowAt(flat.data, i, d)), 2e-4);
   });
 
+  test("float32 scores are restored into an array that is the caller's own", async () => {
+    const pca = await PCA.fit(
+      { data: data.map((value) => value + 7), shape: [n, d] },
+      { ...options, nComponents: 32 },
+    );
+    const scores = { data: data.slice(0, n * 32), dims: [n / 100, 100, 32] };
+    const reads = countReads();
+    const restored = pca.inverseTransform(scores);
+    expect(reads.includes(n * d)).toBe(isNative);
+    expect(restored).toMatchObject({
+      data: expect.any(Float32Array),
+      shape: [n / 100, 100, d],
+      dims: [n / 100, 100, d],
+    });
+    const { buffer } = restored.data;
+    const moved = new Float32Array(structuredClone(buffer, { transfer: [buffer] }));
+    expect([moved.length, buffer.byteLength]).toEqual([n * d, 0]);
+    for (const i of CHECKED) {
+      const row = Array.from(scores.data.subarray(i * 32, (i + 1) * 32));
+      expectClose(moved.subarray(i * d, (i + 1) * d), pca.inverseTransform(row), 1e-5);
+    }
+    scores.data[11_000 * 32 + 5] = NaN;
+    await expectFailure(() => pca.inverseTransform(scores), 'NON_FINITE', 'row 11000, column 5');
+  });
+
   test.each(['logLikelihood', 'reconstructionError', 'hotellingT2'])(
     '%s agrees with float64',
     async (score) => {
