@@ -5,6 +5,7 @@ import { multiply } from '../dense/multiply.js';
 import { seededRandom } from '../dense/random.js';
 import { addMultiple } from '../dense/runs.js';
 import { largestMagnitude, length, sum, vectorOf } from '../dense/vector.js';
+import { SKETCH_MARGIN } from '../sources/sketch.js';
 import type { Source } from '../sources/source.js';
 import { FLOAT32_ANGLE, PROMISE, TIED_ANGLE, type Tolerance, WHITENING_ERROR } from './promise.js';
 import type { Eigenpairs } from './rounding.js';
@@ -35,9 +36,6 @@ export interface BundleErrors {
   /** Whether they lean outside the checked vectors, or towards null components, by more than the promise allows. */
   readonly leansOutside: boolean;
 }
-
-/** Seven Gaussian probes make a vector seem less than a quarter of its length once in 2,500 times. */
-const SKETCH_MARGIN = 4;
 
 /** A bound on the length of each of the `count` leading residuals, from their inner products with the sketch's probes. */
 export async function sketchedResiduals(

@@ -59,8 +59,8 @@ export function costsOf(profile: Profile, workload: Workload, solver: Solver | '
     solver === 'qr' || shortSide > MAX_DENSE_SIDE
       ? Infinity
       : eigenCost(shortSide, count) + gramReadingCost(profile, shortSide);
-  const onRows = cheapestIteration(profile, workload, 'rows');
-  const onGram = cheapestIteration(profile, workload, 'gram');
+  const onRows = cheapestIteration(profile, workload, 'rows', solver);
+  const onGram = cheapestIteration(profile, workload, 'gram', solver);
   const rows = iterates && !hasGram ? passCost(profile, workload, 1) + onRows.total : Infinity;
   const gram = iterates ? forming + onGram.total : Infinity;
   const direct = forming + factoring;
@@ -95,7 +95,7 @@ function gramReadingCost({ precision }: Profile, size: number): number {
   return precision === 'float32' ? (size * size) / MOVED_PER_MS : 0;
 }
 
-function cheapestIteration(profile: Profile, workload: Workload, operator: Operator): IterationCost {
+function cheapestIteration(profile: Profile, workload: Workload, operator: Operator, solver: Solver | 'auto'): IterationCost {
   const placements: Placement[] = ['engine'];
   if (profile.precision === 'float32' && !workload.staysOnEngine) {
     placements.push('split');
@@ -107,7 +107,9 @@ function cheapestIteration(profile: Profile, workload: Workload, operator: Opera
     const krylov = krylovCost(profile, workload, operator, placement);
     // Krylov's method saves products at the price of more small steps, which only the host has for next to nothing.
     if (operator === 'rows') return profile.isGpu ? filtered : krylov;
-    return placement === 'host' || profile.precision === 'float64' ? [filtered, krylov] : filtered;
+    // It gives up sooner than the filter, so on G it needs the factoring behind it.
+    const isOnHost = placement === 'host' || profile.precision === 'float64';
+    return isOnHost && solver === 'auto' ? [filtered, krylov] : filtered;
   });
   return options.reduce((best, option) => (option.total < best.total ? option : best));
 }

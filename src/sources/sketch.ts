@@ -12,6 +12,9 @@ import type { Guess } from './first-look.js';
 /** One of these sums the columns. Products run best on multiples of 8. */
 const PROBES = 8;
 
+/** Seven Gaussian probes make a vector seem less than a quarter of its length once in 2,500 times. */
+export const SKETCH_MARGIN = 4;
+
 /** Random vectors, whose entries each have a variance of 1 or more, and those vectors times G. */
 export interface Sketch {
   readonly probes: Matrix;

@@ -10,16 +10,13 @@ import { type Precision, runOnEngine } from '../engine/choose-engine.js';
 import type { Engine } from '../engine/engine.js';
 import { passCost } from '../sources/blocks.js';
 import { measure } from '../sources/moments.js';
-import { sketchOf } from '../sources/sketch.js';
+import { SKETCH_MARGIN, sketchOf } from '../sources/sketch.js';
 import { merged, type Summary } from '../sources/summary.js';
 import type { Task } from '../task.js';
 import { covarianceFrom } from './summarize.js';
 
 /** The relative error that rough chunks may give a variance. The rest of the promise is left to the solver. */
 const ALLOWED_ERROR = PROMISE.auto.relative / 2;
-
-/** Seven Gaussian probes make an error seem less than a quarter of its size once in 2,500 times. */
-const SKETCH_MARGIN = 4;
 
 interface RoughSummary {
   readonly summary: Summary;
