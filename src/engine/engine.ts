@@ -42,7 +42,7 @@ export interface Engine {
   download(a: Operand): Promise<Matrix>;
   /** A region of the user's data, shifted and scaled by the frame. Only `keep` lets it outlive its scope. */
   load(table: Table, region: Region, frame: Frame): Operand;
-  /** Runs of a float32 tensor, one under another, on an engine that needs only one op for them. */
+  /** Runs of a tensor, one under another, on an engine that needs only one op for them. */
   gather?(table: TensorTable, runs: Runs): Operand;
 
   multiply(a: Operand, b: Operand, transposes?: Transposes): Promise<Operand>;

@@ -95,12 +95,17 @@ function gramReadingCost({ precision }: Profile, size: number): number {
   return precision === 'float32' ? (size * size) / MOVED_PER_MS : 0;
 }
 
-function cheapestIteration(profile: Profile, workload: Workload, operator: Operator, solver: Solver | 'auto'): IterationCost {
+function cheapestIteration(
+  profile: Profile,
+  workload: Workload,
+  operator: Operator,
+  solver: Solver | 'auto',
+): IterationCost {
   const placements: Placement[] = ['engine'];
   if (profile.precision === 'float32' && !workload.staysOnEngine) {
     placements.push('split');
-    // A given matrix that is wanted on the host has the next route.
-    if (operator === 'gram' && !workload.hasGram) placements.push('host');
+    // A given matrix has the next route for that, and a user who names the solver gets it on the engine.
+    if (operator === 'gram' && !workload.hasGram && solver === 'auto') placements.push('host');
   }
   const options = placements.flatMap((placement) => {
     const filtered = filterCost(profile, workload, operator, placement);

@@ -198,9 +198,11 @@ function areViews(
   { shift, factor }: Frame,
   side: Side,
 ): boolean {
-  if (table?.kind !== 'tensor' || table.tensor.dtype !== 'float32' || rootWeights) return false;
+  if (table?.kind !== 'tensor' || rootWeights) return false;
   if (profile.isFused) return !shift || shift.every((value) => value === Math.fround(value));
-  return !shift && !factor && side === 'columns' && !!profile.viewAlignment;
+  return (
+    table.tensor.dtype === 'float32' && !shift && !factor && side === 'columns' && !!profile.viewAlignment
+  );
 }
 
 function inWholeRuns(length: number): number {

@@ -31,7 +31,7 @@ export async function firstLook(engine: Engine, samples: Samples, center: boolea
     row: runs.first + i * runs.step,
     rows: runs.length,
   }));
-  const { data } = await (engine.gather && table.kind === 'tensor' && table.tensor.dtype === 'float32'
+  const { data } = await (engine.gather && table.kind === 'tensor'
     ? engine.scope(() => engine.download(engine.gather!(table, runs)))
     : readRegions(engine, table, regions));
   const starts: number[] = [];

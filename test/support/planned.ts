@@ -24,3 +24,12 @@ export function fitOnRows(x, options: PCAOptions) {
     { ...common, operator: 'centered', keepsBlocks: false },
   ]);
 }
+
+/** Iterates on G, in a place that the plan would choose only for other sizes. */
+export function fitOnGram(x, options: PCAOptions, placement: string, keepsBlocks = false) {
+  const common = { solver: 'qr', count: options.nComponents, budget: Infinity, applyCost: 0.1 };
+  return fitWith(x, options, ({ precision }) => [
+    { ...common, operator: 'gram', placement: precision === 'float32' ? placement : 'engine', keepsBlocks },
+    { ...common, operator: 'centered' },
+  ]);
+}

@@ -30,16 +30,17 @@ export class FusedEngine extends TensorOwner<View> implements Engine {
     this.requireRoom(rows, columns);
     this.requireWhole(table);
     const { shift, factor } = frameWithin(frame, region);
-    const { parts: [high, low] = [], isLarge } = shift ? ops.splitShiftOnHost(shift) : { isLarge: false };
+    const split = shift && ops.splitShiftOnHost(shift);
+    if (split?.isLarge && table.kind === 'tensor' && table.tensor.dtype === 'int32') throw integersTooLarge();
+    const [high, low] = split?.parts ?? [];
     return this.own(() => {
       let raw: View;
-      if (table.kind !== 'tensor') {
+      if (table.kind === 'tensor') raw = shared(regionOf(viewOf(table.tensor), region));
+      else {
         const stored = ops.storedRows(table, region);
         if (!stored) return uploaded(readFloat32(table, region, frame), rows, columns);
         raw = uploaded(stored, rows, columns);
-      } else if (table.tensor.dtype === 'float32') raw = shared(regionOf(viewOf(table.tensor), region));
-      else if (isLarge) throw integersTooLarge();
-      else raw = viewOf(tf.cast(ops.slice(table.tensor, region), 'float32'));
+      }
       // A shader's compiler may add the two parts of a shift before it subtracts them, so they get a launch each.
       return low ? framed(elementwise('copy', framed(raw, high)), low, factor) : framed(raw, high, factor);
     });

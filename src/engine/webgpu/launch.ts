@@ -21,7 +21,7 @@ export interface Launch<Parameter extends string = string> {
   readonly parameters: Readonly<Record<Parameter, number>>;
   /** Some workgroups beyond these may run too, and must write nothing. */
   readonly workgroups: number;
-  /** Numbers from the host, which the shader finds at the start of `constants`. */
+  /** Numbers from the host, which the shader reads with `constant(at)`. */
   readonly constants?: Float32Array;
 }
 
@@ -106,17 +106,21 @@ function programOf({ name, threads, inputs, parameters, code }: Shader) {
       const layouts = inputs.map((input) => `${input}Layout: vec3<i32>, ${input}Frame: vec3<i32>,`);
       return [...layouts, ...parameters.map((parameter) => `${parameter}: i32,`)].join(' ');
     },
-    getUserCode: () => inputs.map(readerOf).join('') + code,
+    getUserCode: () => CONSTANT + inputs.map(readerOf).join('') + code,
   };
 }
 
+/** Without constants, an input stands in for their buffer, and it may hold integers. */
+const CONSTANT = 'fn constant(at: i32) -> f32 { return f32(constants[at]); }';
+
+/** Even a float32 tensor may hold integers: tfjs casts them only as it reads them. */
 function readerOf(input: string): string {
   return `
 fn read_${input}(i: i32, j: i32) -> f32 {
-  let value = ${input}[dot(uniforms.${input}Layout, vec3(1, i, j))];
+  let value = f32(${input}[dot(uniforms.${input}Layout, vec3(1, i, j))]);
   if (uniforms.${input}Frame.x < 0) { return value; }
   let at = dot(uniforms.${input}Frame, vec3(1, i, j));
-  return (value - constants[at]) * constants[at + 1];
+  return (value - constant(at)) * constant(at + 1);
 }`;
 }
 

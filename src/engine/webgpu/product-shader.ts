@@ -48,7 +48,7 @@ fn stage_${input}(first: i32, start: i32, end: i32) {
 }`;
 }
 
-/** With addends, `constants` holds four weights for each row: one for the product, and one for each addend. */
+/** With addends, the constants are four weights for each row: one for the product, and one for each addend. */
 export function productShader(tileRows: number): Shader<ProductParameter> {
   const [down, across] = [tileRows / 4, TILE_COLUMNS / 4];
   const threads = down * across;
@@ -71,9 +71,9 @@ fn tileAt(index: i32) -> vec2<i32> {
 
 fn withAddends(product: f32, i: i32, j: i32) -> f32 {
   if (uniforms.addends == 0) { return product; }
-  var sum = constants[4 * i] * product + constants[4 * i + 1] * read_c(i, j);
-  if (uniforms.addends > 1) { sum += constants[4 * i + 2] * read_d(i, j); }
-  if (uniforms.addends > 2) { sum += constants[4 * i + 3] * read_e(i, j); }
+  var sum = constant(4 * i) * product + constant(4 * i + 1) * read_c(i, j);
+  if (uniforms.addends > 1) { sum += constant(4 * i + 2) * read_d(i, j); }
+  if (uniforms.addends > 2) { sum += constant(4 * i + 3) * read_e(i, j); }
   return sum;
 }
 

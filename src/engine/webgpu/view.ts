@@ -12,7 +12,7 @@ export interface Layout {
 export interface View extends Layout {
   readonly rows: number;
   readonly columns: number;
-  /** Float32, of any shape. */
+  /** Of any shape. */
   readonly tensor: tf.Tensor;
   /** For each entry, a shift to subtract as it is read, and next to that a factor to multiply by. */
   readonly frame?: Layout & { readonly values: Float32Array };
