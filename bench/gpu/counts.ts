@@ -4,6 +4,7 @@ import * as tf from '@tensorflow/tfjs-core';
 interface Backend extends tf.KernelBackend {
   pipelineCache?: object;
   binaryCache?: object;
+  queue?: { writeBuffer(buffer: object, offset: number, data: ArrayBufferView, ...rest: number[]): void };
   runWebGPUProgram?(...args: unknown[]): unknown;
   runWebGLProgram?(...args: unknown[]): unknown;
 }
@@ -26,10 +27,20 @@ export async function countWork(work: () => Promise<unknown>) {
     counts.bytesDown += 4 * values.length;
     return values;
   };
+  // The fused kernels send their numbers straight to the device's queue.
+  const { queue } = backend;
+  const writeBuffer = queue?.writeBuffer;
+  if (queue) {
+    queue.writeBuffer = (buffer, offset, data, ...rest) => {
+      counts.bytesUp += data.byteLength;
+      writeBuffer!.call(queue, buffer, offset, data, ...rest);
+    };
+  }
   try {
     await work();
   } finally {
     Object.assign(backend, original);
+    if (queue) queue.writeBuffer = writeBuffer!;
   }
   return { ...counts, shaders: counts.shaders + shaders() };
 }

@@ -12,7 +12,7 @@ interface GpuBackend {
   /** Null once the backend is removed. */
   wasm?: { _malloc(bytes: number): number; _free(address: number): void } | null;
   dataIdMap?: tf.DataStorage<{ refCount: number }>;
-  texData?: { get(dataId: object): { values?: Int32Array } | undefined };
+  texData?: { get(dataId: object): { values?: Float32Array | Int32Array } | undefined };
   tensorMap?: {
     get(dataId: object): { values?: unknown; external?: boolean; resource?: object } | undefined;
   };
@@ -77,9 +77,14 @@ export function requireFloat32(advice: string): void {
 }
 
 /** WebGL stores int32 as float32, and drops the exact values when it uploads them. */
-export function isRoundedByUpload({ dtype, dataId }: tf.Tensor): boolean {
-  const values = dtype === 'int32' && activeBackend().texData?.get(dataId)?.values;
+export function isRoundedByUpload(tensor: tf.Tensor): boolean {
+  const values = tensor.dtype === 'int32' && waitingValues(tensor);
   return !!values && largestMagnitude(values) > 2 ** 24;
+}
+
+/** The values of a tensor that WebGL has yet to upload, or has read already. */
+export function waitingValues({ dataId }: tf.Tensor): Float32Array | Int32Array | undefined {
+  return activeBackend().texData?.get(dataId)?.values;
 }
 
 export function integersTooLarge(): PCAError {

@@ -246,10 +246,12 @@ function operandOf(tensor: tf.Tensor2D): TensorOperand {
 
 /** One launch for all the short runs of a long inner product. */
 function batchedInnerProducts(a: tf.Tensor2D, b: tf.Tensor2D, side: Side): tf.Tensor2D {
-  const length = ops.runLength(a.shape[side === 'rows' ? 1 : 0], SUM_LENGTH / 2, SUM_LENGTH) ?? SUM_LENGTH;
+  // The runs come in pairs, since WebGL needs more shaders to sum an odd number.
+  const length =
+    ops.runLength(a.shape[side === 'rows' ? 1 : 0] / 2, SUM_LENGTH / 2, SUM_LENGTH) ?? SUM_LENGTH;
   const inRuns = (x: tf.Tensor2D) => {
     const upright = side === 'rows' ? tf.transpose(x) : x;
-    return tf.reshape(ops.padRows(upright, length), [-1, length, upright.shape[1]]);
+    return tf.reshape(ops.padRows(upright, 2 * length), [-1, length, upright.shape[1]]);
   };
   const left = inRuns(a);
   const products = tf.matMul(left, a === b ? left : inRuns(b), true);

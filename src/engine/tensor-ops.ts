@@ -8,13 +8,22 @@ import type { Transposes } from './engine.js';
 import { isGpu } from './profile.js';
 
 export function tensorOf({ rows, columns, data }: Matrix): tf.Tensor2D {
-  return data.length === 1 ? filled(1, 1, data[0]) : tf.tensor2d(new Float32Array(data), [rows, columns]);
+  return data.length === 1 ? filled(1, 1, data[0]) : uploaded(new Float32Array(data), rows, columns);
+}
+
+/** The tensors that came straight from the host, whose padding on WebGL is zero. */
+const uploads = new WeakSet<tf.Tensor>();
+
+function uploaded(values: Float32Array, rows: number, columns: number): tf.Tensor2D {
+  const tensor = tf.tensor2d(values, [rows, columns]);
+  uploads.add(tensor);
+  return tensor;
 }
 
 /** On WebGPU an upload allocates a buffer, which costs several launches. On WebGL a fill costs a shader. */
 function filled(rows: number, columns: number, value: number): tf.Tensor2D {
   if (tf.getBackend() === 'webgpu') return tf.fill([rows, columns], value, 'float32');
-  return tf.tensor2d(new Float32Array(rows * columns).fill(value), [rows, columns]);
+  return uploaded(new Float32Array(rows * columns).fill(value), rows, columns);
 }
 
 /**
@@ -56,8 +65,9 @@ export function mostRowsPerProduct(): number {
  */
 function withZeroPadding(a: tf.Tensor2D, b: tf.Tensor2D, sharedLength: number): tf.Tensor2D[] {
   if (sharedLength % 2 === 0 || !isWebGl()) return [a, b];
-  const left = tf.div<tf.Tensor2D>(a, 1);
-  return [left, a === b ? left : tf.div(b, 1)];
+  const cleared = (x: tf.Tensor2D) => (uploads.has(x) ? x : tf.div<tf.Tensor2D>(x, 1));
+  const left = cleared(a);
+  return [left, a === b ? left : cleared(b)];
 }
 
 /** On wasm `tf.slice` first copies its whole input, so there the region is gathered in contiguous runs. */
@@ -101,7 +111,14 @@ function greatestCommonDivisor(a: number, b: number): number {
 /** Appends zero rows up to a multiple of `multiple`. */
 export function padRows(x: tf.Tensor2D, multiple: number): tf.Tensor2D {
   const missing = (multiple - (x.shape[0] % multiple)) % multiple;
-  return missing === 0 ? x : tf.concat([x, filled(missing, x.shape[1], 0)]);
+  if (missing === 0) return x;
+  // On WebGL the zeros would take a shader of their own.
+  return isWebGl()
+    ? tf.pad(x, [
+        [0, missing],
+        [0, 0],
+      ])
+    : tf.concat([x, filled(missing, x.shape[1], 0)]);
 }
 
 /** The largest even divisor of `count` in a range. Runs of that length need no padding, which would copy the data. */
@@ -156,7 +173,7 @@ export function columnSums(x: tf.Tensor2D): tf.Tensor2D {
     const picks = new Float32Array(bands * rows).map(
       (_, at) => +((at % rows) % bands === Math.floor(at / rows)),
     );
-    const sums = tf.matMul<tf.Tensor2D>(tf.tensor2d(picks, [bands, rows]), x);
+    const sums = matMul(uploaded(picks, bands, rows), x);
     return bands === 1 ? sums : columnSums(sums);
   }
   // wasm repacks a product's right operand, which takes several times as long as adding slices of it.
@@ -167,8 +184,7 @@ export function columnSums(x: tf.Tensor2D): tf.Tensor2D {
   const runAt = (row: number) => slice(runs, { row, column: 0, rows: 1, columns: runs.shape[1] });
   const partial = bySlices
     ? tf.addN(Array.from({ length: radix }, (_, row) => runAt(row)))
-    : // On WebGL the ones' own padding is zero, which is enough.
-      tf.matMul(filled(1, radix, 1), ownOnWasm(runs));
+    : matMul(filled(1, radix, 1), ownOnWasm(runs));
   const sums = tf.reshape<tf.Rank.R2>(partial, [-1, columns]);
   return radix === rows ? sums : columnSums(sums);
 }

@@ -1,7 +1,9 @@
 import { readFloat64 } from '../data/frame.js';
+import { flatTable } from '../data/host-table.js';
 import type { Samples } from '../data/samples.js';
 import { type Region, requireFinite, type Table, wholeOf } from '../data/table.js';
 import { type Matrix, stacked } from '../dense/matrix.js';
+import { waitingValues } from '../engine/device.js';
 import type { Engine, Runs } from '../engine/engine.js';
 
 /** A guess at each column's centre and at its typical distance from it. */
@@ -24,7 +26,7 @@ const MOST_NUMBERS = 2 ** 17;
 export async function firstLook(engine: Engine, samples: Samples, center: boolean): Promise<Guess> {
   const { columns, rootWeights } = samples;
   const guess = { center: new Float64Array(columns), spread: new Float64Array(columns) };
-  const table = (samples.table ?? samples.first)!;
+  const table = atHand((samples.table ?? samples.first)!);
   const runs = chooseRuns(table, rootWeights);
   const regions = Array.from({ length: runs.count }, (_, i) => ({
     ...wholeOf(table),
@@ -54,6 +56,16 @@ export async function firstLook(engine: Engine, samples: Samples, center: boolea
     guess.spread[j] = distance;
   }
   return guess;
+}
+
+/** Reading a few rows back from WebGL takes several shaders, so values that are still on the host are read there. */
+function atHand(table: Table): Table {
+  const values = table.kind === 'tensor' && waitingValues(table.tensor);
+  if (!values) return table;
+  return {
+    ...flatTable(values, [table.rows, table.columns], table.firstRow),
+    featureNames: table.featureNames,
+  };
 }
 
 function chooseRuns({ rows, columns }: Table, rootWeights?: Float64Array): Runs {

@@ -16,17 +16,18 @@ export async function sumImages(
   vectors: Operand,
   withSums = false,
 ): Promise<Operand[]> {
-  const isTall = blocks.side === 'columns';
+  const { side } = blocks;
+  // On a CPU, a product is several times slower if the large operand is the one to be transposed.
+  const isFlipped = side === 'rows' && !engine.profile.isGpu;
   const terms = async ({ values, rootWeights }: Block) => {
-    const scores = await scoresOf(engine, values, vectors, blocks.side);
-    // A product is several times slower if the large operand is the one to be transposed.
-    const images = await (isTall
-      ? engine.innerProducts(scores, values, 'columns')
-      : engine.innerProducts(values, scores, 'rows'));
+    const scores = await scoresOf(engine, values, vectors, side);
+    const images = await (isFlipped
+      ? engine.innerProducts(values, scores, side)
+      : engine.innerProducts(scores, values, side));
     return withSums ? [images, weightedSums(engine, { values: scores, rootWeights })] : [images];
   };
   const [images, ...sums] = await blocks.sum(terms, blocks.lengthInPlace(4 * vectors.rows));
-  return [isTall ? images : engine.transpose(images), ...sums];
+  return [isFlipped ? engine.transpose(images) : images, ...sums];
 }
 
 /** The Gram matrix of the blocks, or of their scores along `vectors`. */

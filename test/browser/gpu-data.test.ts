@@ -1,8 +1,9 @@
 import * as tf from '@tensorflow/tfjs';
 import { PCA, Standardizer } from 'tfjs-pca';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { expectClose, expectPromiseKept, owned } from '../support/expectations.js';
+import { expectClose, expectPromiseKept, owned, tensorOf } from '../support/expectations.js';
 import { waves } from '../support/large-data.js';
+import { planted } from '../support/planted.js';
 import { countReads } from '../support/readbacks.js';
 import { backend, context, device, isWebGl, withFlags } from './devices.js';
 
@@ -92,3 +93,14 @@ test.skipIf(isWebGl).each(['float32', 'float64'] as const)(
     expectPromiseKept(await PCA.fit(fromGpu(shape, 256), { nComponents: 3, precision }), truth);
   },
 );
+
+test.each([
+  [301, 7],
+  [7, 301],
+])('a %i × %i tensor is fitted whatever an earlier op left in its padding', async (n, d) => {
+  const { rows, ...truth } = planted(n, d, [0.09, 0.04, 0.01]);
+  // The logarithm of the zeros that WebGL pads with is infinite.
+  const x = owned(tf.log(tensorOf(rows.map((row) => row.map(Math.exp)))));
+  const pca = await PCA.fit(x, { nComponents: 2, precision: 'float32' });
+  expectClose(pca.explainedVariance, truth.variances.slice(0, 2), 0, 5e-3);
+});
