@@ -1,6 +1,14 @@
 // The GPU benchmark, for Node and for a page alike.
 import * as tf from '@tensorflow/tfjs-core';
+import { tableOf } from '../../src/data/reading.js';
+import { samplesOf } from '../../src/data/samples.js';
+import { withEngine } from '../../src/engine/choose-engine.js';
+import { activeProfile } from '../../src/engine/device.js';
 import { PCA } from '../../src/index.js';
+import { Blocks } from '../../src/sources/blocks.js';
+import { sumGram } from '../../src/sources/products.js';
+import { pairedSide } from '../../src/sources/rows.js';
+import { Task } from '../../src/task.js';
 import { printHeader, printRow, timed } from '../timing.js';
 import { nameOf, type Workload } from '../workloads.js';
 import { countWork } from './counts.js';
@@ -12,7 +20,7 @@ export interface Setting {
 }
 
 export async function runSuite(workloads: Workload[], { load, check }: Setting) {
-  const counted = ['Launches', 'Readbacks', 'Shaders', 'New at second fit', 'MB up', 'MB down'];
+  const counted = ['Launches', 'Readbacks', 'Shaders', 'New at second fit', 'MB up', 'MB down', 'G, TFLOP/s'];
   printHeader(`Fit of a tensor on ${tf.getBackend()}`, 'Data', 'Time', 'First fit', 'Error', ...counted);
   const results = [];
   for (const workload of workloads) {
@@ -39,11 +47,24 @@ export async function runSuite(workloads: Workload[], { load, check }: Setting) 
       second.shaders,
       second.bytesUp / 1e6,
       second.bytesDown / 1e6,
+      await gramSpeed(x),
     );
     results.push({ workload, ms });
     tf.dispose([x, corner]);
   }
   return results;
+}
+
+/** The speed of forming G from shifted data, with one readback. Only the half that symmetry does not repeat is counted. */
+async function gramSpeed(x: tf.Tensor2D) {
+  const samples = samplesOf(tableOf(x));
+  const side = pairedSide(samples);
+  const frame = { shift: new Float64Array(samples.columns).fill(0.5) };
+  const form = () =>
+    withEngine(activeProfile(), new Task(), true, async (engine) =>
+      engine.download(engine.diagonal(await sumGram(engine, new Blocks(engine, samples, frame, side)))),
+    );
+  return (x.size * samples[side]) / (await timed(form, 300)).ms / 1e9;
 }
 
 async function validated(model: PCA, x: tf.Tensor) {

@@ -1,54 +1,12 @@
 // A model of what each way to the components costs, in milliseconds. Its numbers are measured, on variances that fall as 1/i.
-import { hostProfile, panelWidth, type Profile } from '../engine/profile.js';
+import { panelWidth, type Profile } from '../engine/profile.js';
 import { MAX_DENSE_SIDE, MAX_GRAM_SIDE } from '../limits.js';
-import type { IterationAttempt, Solver } from '../solvers/attempt.js';
-import { growthRate } from '../solvers/chebyshev.js';
-import { krylovWidth } from '../solvers/krylov.js';
-import type { Placement } from '../solvers/placement.js';
-import { blockWidth } from '../solvers/qr-iteration.js';
-import { passCost, type Sides } from '../sources/blocks.js';
-
-export interface Workload extends Sides {
-  readonly count: number;
-  readonly hasGram: boolean;
-  /** Whether the blocks stay on the engine between passes. */
-  readonly isKept?: boolean;
-  /** Whether the iteration begins from vectors that are nearly right. */
-  readonly isWarm?: boolean;
-  /** Whether the user has asked for the engine's own QR step. */
-  readonly staysOnEngine?: boolean;
-}
-
-/** An iteration's whole cost, that of each further product with its share of the rest, and the ratio of a product to a cycle. */
-export interface IterationCost {
-  readonly total: number;
-  readonly step: number;
-  readonly applyCost: number;
-  readonly placement: Placement;
-  readonly keepsBlocks: boolean;
-}
-
-type Operator = IterationAttempt['operator'];
-
-const CYCLES = 3;
-
-/** The ops of different shapes that an iteration runs on its engine. */
-const SHAPES = { engine: 22, split: 11 };
-
-/** Numbers converted between float32 and float64 in a millisecond. */
-const MOVED_PER_MS = 1e6;
+import type { Solver } from '../solvers/attempt.js';
+import { passCost } from '../sources/blocks.js';
+import { cheapestIteration, eigenCost, gramReadingCost, type Workload } from './iteration-costs.js';
 
 /** The elementwise steps that sum the parts of G, and then centre and scale it. */
 const PASSES_OVER_GRAM = 16;
-
-/** The logarithm of the factor by which residuals must fall. Float64 goes on further. */
-const FILTER_GAIN = { float32: 11, float64: 28 };
-
-/** Krylov's method needs about this many steps, and up to three more as the spare vectors become few. */
-const KRYLOV_STEPS = { float32: 5, float64: 8 };
-
-/** The fraction of those that is left when float32 has done what it can. */
-const WARM_FRACTION = 0.4;
 
 /** What each way costs on an engine. A way that the solver rules out, or that is too large, costs Infinity. */
 export function costsOf(profile: Profile, workload: Workload, solver: Solver | 'auto') {
@@ -71,12 +29,6 @@ export function costsOf(profile: Profile, workload: Workload, solver: Solver | '
 
 export type Costs = ReturnType<typeof costsOf>;
 
-/** The eigen-solver's products, and the plain loops that it runs for each entry. */
-export function eigenCost(size: number, count: number): number {
-  const { flopsPerMs, elementsPerMs } = hostProfile();
-  return size * size * ((2 * size + 3 * count) / flopsPerMs + 70 / elementsPerMs);
-}
-
 /** Forming G, unless it is at hand. */
 function gramCost(profile: Profile, workload: Workload): number {
   const { shortSide: size, longSide } = workload;
@@ -88,105 +40,4 @@ function gramCost(profile: Profile, workload: Workload): number {
     return passCost(profile, workload, size) + finishing;
   const transposing = (size * longSide) / profile.packedPerMs;
   return passCost(profile, workload, size + panelWidth(profile, size)) + transposing + finishing;
-}
-
-/** G mostly comes to the host with the column sums, in their readback. */
-function gramReadingCost({ precision }: Profile, size: number): number {
-  return precision === 'float32' ? (size * size) / MOVED_PER_MS : 0;
-}
-
-function cheapestIteration(
-  profile: Profile,
-  workload: Workload,
-  operator: Operator,
-  solver: Solver | 'auto',
-): IterationCost {
-  const placements: Placement[] = ['engine'];
-  if (profile.precision === 'float32' && !workload.staysOnEngine) {
-    placements.push('split');
-    // A given matrix has the next route for that, and a user who names the solver gets it on the engine.
-    if (operator === 'gram' && !workload.hasGram && solver === 'auto') placements.push('host');
-  }
-  const options = placements.flatMap((placement) => {
-    const filtered = filterCost(profile, workload, operator, placement);
-    const krylov = krylovCost(profile, workload, operator, placement);
-    // Krylov's method saves products at the price of more small steps, which only the host has for next to nothing.
-    if (operator === 'rows') return profile.isGpu ? filtered : krylov;
-    // It gives up sooner than the filter, so on G it needs the factoring behind it.
-    const isOnHost = placement === 'host' || profile.precision === 'float64';
-    return isOnHost && solver === 'auto' ? [filtered, krylov] : filtered;
-  });
-  return options.reduce((best, option) => (option.total < best.total ? option : best));
-}
-
-/** The engines of the products and of the block, the cost of moving so many numbers there and back, and that of starting. */
-function placed(profile: Profile, { shortSide: size }: Workload, placement: Placement) {
-  const block = placement === 'engine' ? profile : hostProfile();
-  const moving = (numbers: number) => profile.msPerReadback + numbers / MOVED_PER_MS;
-  return {
-    products: placement === 'host' ? block : profile,
-    block,
-    moving: (numbers: number) => (placement === 'split' ? 2 * moving(numbers) : 0),
-    start:
-      placement === 'host' ? gramReadingCost(profile, size) : SHAPES[placement] * (profile.msPerShape ?? 0),
-  };
-}
-
-/** The filtered iteration on G, once that is formed, or on the rows. */
-export function filterCost(
-  profile: Profile,
-  workload: Workload,
-  operator: Operator,
-  placement: Placement = 'engine',
-): IterationCost {
-  const { shortSide: size, count } = workload;
-  const { products, block, moving, start } = placed(profile, workload, placement);
-  const width = blockWidth(count, size);
-  const algebra = ({ flopsPerMs, elementsPerMs, packedPerMs, msPerOperation }: Profile) =>
-    width * size * ((4 * width) / flopsPerMs + 8 / elementsPerMs + 3 / packedPerMs) + 14 * msPerOperation;
-  // A QR step on the device saves the host one, and its warm-up saves a cycle.
-  const hasRoughQr = products.isFused && placement === 'split';
-  const cycle =
-    1.3 * eigenCost(width, width) +
-    (hasRoughQr ? 3 : 4) * algebra(block) +
-    4 * block.msPerReadback +
-    moving(2 * width * size);
-  const recurrence = products.isFused && operator === 'gram' ? products.msPerOperation : algebra(products);
-  const product = recurrence + productCost(products, workload, width, operator);
-  const steps = 4 + FILTER_GAIN[profile.precision] / Math.max(0.9, growthRate(width, count));
-  const cycles = hasRoughQr ? CYCLES - 1 : CYCLES;
-  const total = start + (steps * product + cycles * cycle) * (workload.isWarm ? WARM_FRACTION : 1);
-  return { total, step: product + cycle / 8, applyCost: product / cycle, placement, keepsBlocks: false };
-}
-
-function krylovCost(
-  profile: Profile,
-  workload: Workload,
-  operator: Operator,
-  placement: Placement,
-): IterationCost {
-  const { shortSide: size, count } = workload;
-  const { products, block, moving, start } = placed(profile, workload, placement);
-  const width = krylovWidth(products, count, size);
-  // On G it goes on for longer, and so keeps more blocks.
-  const kept = Math.min(size, (operator === 'gram' ? 6 : 4) * width);
-  const algebra = (10 * kept * kept * size) / block.flopsPerMs + (6 * kept * size) / block.packedPerMs;
-  const cycle = 1.3 * eigenCost(kept, kept) + algebra + 35 * block.msPerOperation + moving(width * size);
-  const product = productCost(products, workload, width, operator);
-  const steps =
-    (KRYLOV_STEPS[products.precision] + (3 * count) / width) * (workload.isWarm ? WARM_FRACTION : 1);
-  const total = start + steps * (product + cycle);
-  return { total, step: product + cycle, applyCost: product / cycle, placement, keepsBlocks: true };
-}
-
-/** One product of G with `width` vectors. */
-function productCost(profile: Profile, workload: Workload, width: number, operator: Operator): number {
-  const { shortSide: size } = workload;
-  if (operator === 'gram')
-    return (
-      size * size * ((2 * width) / profile.flopsPerMs + (profile.keepsPacked ? 0 : 1 / profile.packedPerMs))
-    );
-  const isReady = workload.isKept && profile.keepsPacked;
-  const speeds = isReady ? { ...profile, packedPerMs: Infinity, elementsPerMs: Infinity } : profile;
-  return passCost(speeds, workload, 4 * width, 4);
 }

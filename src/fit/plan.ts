@@ -6,8 +6,10 @@ import type { Attempt, IterationAttempt } from '../solvers/attempt.js';
 import type { Goal } from '../solvers/goal.js';
 import { isWorthKeeping } from '../sources/blocks.js';
 import { pairedSide } from '../sources/rows.js';
+import { FEW_COMPONENTS } from '../sources/sketch.js';
 import type { FirstUse, Problem } from '../sources/source.js';
-import { type Costs, costsOf, filterCost, type IterationCost, type Workload } from './costs.js';
+import { type Costs, costsOf } from './costs.js';
+import { filterCost, type IterationCost, type Workload } from './iteration-costs.js';
 import type { Settings } from './settings.js';
 
 /** The attempts on one engine. */
@@ -39,9 +41,6 @@ const REFINEMENT_COST = 3;
 
 /** Up to this part of the components, or of the variance, the last one is large enough to bear a mean left in the sums. */
 const LEADING = { count: 1 / 3, share: 0.9 };
-
-/** Measured, on variances that fall as 1/i: a sketch can vouch for about this many components. */
-const FEW_COMPONENTS = 40;
 
 export async function planFit(problem: Problem, settings: Settings): Promise<Plan> {
   const { samples, shortSide, longSide } = problem;

@@ -6,7 +6,7 @@ import { symmetricEigen } from '../dense/symmetric-eigen.js';
 import { length, sum } from '../dense/vector.js';
 import { chooseEngines, withEngine } from '../engine/choose-engine.js';
 import type { Profile } from '../engine/profile.js';
-import { eigenCost, filterCost } from '../fit/costs.js';
+import { eigenCost, filterCost } from '../fit/iteration-costs.js';
 import { GRAM_ROUNDOFFS } from '../solvers/leading.js';
 import { enginesFor } from '../solvers/placement.js';
 import { iterate } from '../solvers/qr-iteration.js';

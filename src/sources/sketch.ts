@@ -15,6 +15,9 @@ const PROBES = 8;
 /** Seven Gaussian probes make a vector seem less than a quarter of its length once in 2,500 times. */
 export const SKETCH_MARGIN = 4;
 
+/** Measured, on variances that fall as 1/i: a sketch can vouch for about this many components. */
+export const FEW_COMPONENTS = 40;
+
 /** Random vectors, whose entries each have a variance of 1 or more, and those vectors times G. */
 export interface Sketch {
   readonly probes: Matrix;

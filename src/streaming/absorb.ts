@@ -15,9 +15,6 @@ import type { SummarySettings } from './summarize.js';
 /** A wider dataset is fitted faster in several passes than through a d × d summary. */
 const WIDEST_SUMMARIZED_DATASET = 2048;
 
-/** Tensors of up to this many numbers in all are held and fitted as one matrix, which forms their covariance only once. */
-const LARGEST_HELD_TENSORS = 2 ** 24;
-
 export interface StreamSettings extends SummarySettings {
   readonly weights?: Vector;
   readonly reading: Reading;
@@ -48,8 +45,8 @@ export async function absorb(source: Stream, settings: StreamSettings, task: Tas
     rows += table.rows;
     if (weights && rows > weights.length) throw wrongWeights(weights.length, 'more');
     if (state.usesPasses) return onHost(table, task);
-    const heldSize = settings.withProducts && table.kind === 'tensor' ? LARGEST_HELD_TENSORS : 0;
-    state.accumulator ??= new Accumulator(columns, featureNames, settings, heldSize);
+    const mayHold = settings.withProducts && table.kind === 'tensor';
+    state.accumulator ??= new Accumulator(columns, featureNames, settings, mayHold);
     await state.accumulator.add(table, weights?.subarray(rows - table.rows, rows), quiet);
     return undefined;
   });

@@ -6,6 +6,7 @@ import { onHost } from '../engine/choose-engine.js';
 import { isOnFastCpuBackend } from '../engine/device.js';
 import { PCAError } from '../errors.js';
 import { MAX_SUMMARY_SIDE, requireAtMost } from '../limits.js';
+import { FEW_COMPONENTS } from '../sources/sketch.js';
 import { merged, scatterDiagonal, summarizeOnHost, type Summary } from '../sources/summary.js';
 import type { Task } from '../task.js';
 import { LeadingSummarizer } from './leading.js';
@@ -14,6 +15,9 @@ import { summarize, type SummarySettings } from './summarize.js';
 
 export const SMALLEST_CHUNK = 2 ** 21;
 const LARGEST_CHUNK = 2 ** 26;
+
+/** Rows that are held and fitted as one matrix have their covariance formed only once. That is worth a few chunks of memory. */
+const HELD = { chunks: 3, leastSize: 2 ** 24 };
 
 /** Each waiting row may have a weight, which takes more room than a few numbers. */
 const MOST_HELD_ROWS = 2 ** 20;
@@ -32,13 +36,14 @@ export class Accumulator {
   private summary?: Summary;
   private readonly buffer: RowBuffer;
   private leading?: LeadingSummarizer;
+  private readonly heldRows: number;
 
-  /** Rows of up to `heldSize` numbers wait even beyond a chunk, unless a rough summary will do for them. */
+  /** With `mayHold`, the first rows wait even beyond a chunk, unless a rough summary will do for them. */
   constructor(
     readonly columns: number,
     readonly featureNames: readonly string[] | undefined,
     private readonly settings: SummarySettings,
-    private readonly heldSize = 0,
+    mayHold = false,
   ) {
     if (settings.withProducts) {
       const advice = 'Pass PCA.fit the whole matrix, or a tf.data.Dataset, which it can read several times.';
@@ -47,6 +52,8 @@ export class Accumulator {
     const wanted = settings.withProducts ? ROWS_PER_COLUMN * columns ** 2 : 0;
     const size = Math.min(LARGEST_CHUNK, Math.max(SMALLEST_CHUNK, wanted));
     this.buffer = new RowBuffer(columns, Math.min(2 ** 18, Math.ceil(size / columns)));
+    const heldSize = Math.min(LARGEST_CHUNK, Math.max(HELD.leastSize, HELD.chunks * size));
+    this.heldRows = mayHold ? Math.min(MOST_HELD_ROWS, Math.floor(heldSize / columns)) : 0;
     const { leading = columns, withRoot, precision } = settings;
     if (leading < columns && !withRoot) this.leading = new LeadingSummarizer(leading, precision);
   }
@@ -65,7 +72,7 @@ export class Accumulator {
     const { rows, columns } = table;
     const isLargeTensor = table.kind === 'tensor' && rows * columns >= SMALLEST_DEVICE_BATCH;
     // A CPU backend's tensor is cheap to read, so it waits too if the rows may be held.
-    const isWorthReading = isLargeTensor && this.heldSize > 0 && isOnFastCpuBackend(table.tensor);
+    const isWorthReading = isLargeTensor && this.heldRows > 0 && isOnFastCpuBackend(table.tensor);
     const staysOnDevice =
       isLargeTensor && !isWorthReading && (this.settings.precision === 'float32' || rows >= 4 * columns);
     const isHeavy = weights && largestMagnitude(weights) > HEAVIEST_WAITING;
@@ -107,10 +114,11 @@ export class Accumulator {
   }
 
   private async makeRoom(rows: number, task: Task): Promise<void> {
-    const { buffer } = this;
-    const heldRows = Math.min(MOST_HELD_ROWS, Math.floor(this.heldSize / this.columns));
-    if (this.leading && (await this.addRoughly(buffer.samples(), task))) buffer.clear();
-    else if (!this.summary && buffer.rows + rows <= heldRows) buffer.capacity = heldRows;
+    const { buffer, heldRows, settings } = this;
+    const canHold = !this.summary && buffer.rows + rows <= heldRows;
+    const isWorthTrying = this.leading && (!canHold || settings.leading! <= FEW_COMPONENTS);
+    if (isWorthTrying && (await this.addRoughly(buffer.samples(), task))) buffer.clear();
+    else if (canHold) buffer.capacity = heldRows;
     else await this.flush(task);
   }
 

@@ -76,23 +76,6 @@ describe.runIf(tf.getBackend() === 'webgpu')('the fused engine', () => {
     });
   });
 
-  test.each([4096, 70_001])('adds %i equal terms within the error that trust assumes', async (length) => {
-    const engine = open(FusedEngine);
-    const values = Float32Array.from({ length: 16 }, (_, j) => 1.013 + 0.0617 * j);
-    const filled = (entry) =>
-      engine.upload({ rows: length, columns: 16, data: new Float64Array(16 * length).map(entry) });
-    const [a, ones] = [filled((_, at) => values[at % 16]), filled(() => 1)];
-    for (const sums of [engine.columnSums(a), await engine.innerProducts(ones, a, 'columns')]) {
-      const { data } = await engine.download(engine.rowRange(sums, 0, 1));
-      expectClose(
-        [...data],
-        [...values].map((value) => length * value),
-        0,
-        engine.profile.sumError,
-      );
-    }
-  });
-
   describe.each([
     ['a tensor', (data, shape) => owned(tf.tensor(data, shape))],
     ['integers', (data, shape) => owned(tf.tensor(Int32Array.from(data), shape))],

@@ -139,13 +139,13 @@ test('rows are held up to a bound, and summarized beyond it', async () => {
   const rows = graded(8, 1, 512);
   const { data, shape } = repeated(rows, 128);
   const task = new Task();
-  const accumulator = new Accumulator(12, undefined, { ...SETTINGS, leading: 8 }, 4 * data.length);
+  const accumulator = new Accumulator(12, undefined, { ...SETTINGS, leading: 8 }, true);
   const held = [];
-  for (let i = 0; i < 5; i++) {
+  for (let i = 0; i < 17; i++) {
     await accumulator.add(flatTable(data, shape), undefined, task);
     held.push(accumulator.wholeData?.rows);
   }
-  expect(held).toEqual([...tabulate(4, (i) => (i + 1) * shape[0]), undefined]);
+  expect(held).toEqual([...tabulate(16, (i) => (i + 1) * shape[0]), undefined]);
   const problem = summaryProblem((await accumulator.flush(task))!);
   const pca = new PCA(await fit(problem, { nComponents: 8, ddof: 0 }, task));
   expectPromiseKept(pca, independentPca(rows, { ddof: 0 }));
