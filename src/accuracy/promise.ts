@@ -58,8 +58,10 @@ export function tolerancesFor(
   { precision, whiten, share = 0 }: Demands,
   isExact: boolean,
   columnShares: Float64Array,
+  spentShare = 0,
 ): Tolerances {
-  const { relative, floor } = PROMISE[isExact ? 'float64' : precision];
+  const { relative: whole, floor } = PROMISE[isExact ? 'float64' : precision];
+  const relative = isExact ? whole : (1 - spentShare) * whole;
   const size = columnShares.length;
   const lowered =
     isExact || whiten

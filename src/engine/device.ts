@@ -12,7 +12,7 @@ interface GpuBackend {
   /** Null once the backend is removed. */
   wasm?: { _malloc(bytes: number): number; _free(address: number): void } | null;
   dataIdMap?: tf.DataStorage<{ refCount: number }>;
-  texData?: { get(dataId: object): { values?: Float32Array | Int32Array } | undefined };
+  texData?: { get(dataId: object): { values?: Float32Array | Int32Array; slice?: object } | undefined };
   tensorMap?: {
     get(dataId: object): { values?: unknown; external?: boolean; resource?: object } | undefined;
   };
@@ -84,7 +84,9 @@ export function isRoundedByUpload(tensor: tf.Tensor): boolean {
 
 /** The values of a tensor that WebGL has yet to upload, or has read already. */
 export function waitingValues({ dataId }: tf.Tensor): Float32Array | Int32Array | undefined {
-  return activeBackend().texData?.get(dataId)?.values;
+  const { values, slice } = activeBackend().texData?.get(dataId) ?? {};
+  // A slice that shares a texture is given all the values of its parent.
+  return slice ? undefined : values;
 }
 
 export function integersTooLarge(): PCAError {

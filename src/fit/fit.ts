@@ -34,7 +34,8 @@ export async function fit(
       if (source.maxRank === 0) return withoutVariance(source, settings);
 
       // Solve. Float64 goes on from the vectors that float32 found.
-      const brief = { hasFallback, ...settings, ...tolerancesFor(settings, isExact, source.columns.shares) };
+      const tolerances = tolerancesFor(settings, isExact, source.columns.shares, problem.spentShare);
+      const brief = { hasFallback, ...settings, ...tolerances };
       const outcome = await solve(source, attempts, brief, untrusted?.start);
 
       // Choose k and fix the signs.

@@ -6,6 +6,7 @@ import { withTable } from '../engine/hold.js';
 import { summaryProblem } from '../sources/from-summary.js';
 import { rowsProblem } from '../sources/rows.js';
 import { absorb, type Absorbed, type StreamSettings } from '../streaming/absorb.js';
+import { ROUGH_SHARE } from '../streaming/leading.js';
 import { isDataset, isStream } from '../streaming/source.js';
 import type { SummarySettings } from '../streaming/summarize.js';
 import { Task } from '../task.js';
@@ -35,7 +36,9 @@ export async function fitComponents(
   };
   const parameters = await withInput(x, options, task, stream, (input) =>
     fit(
-      'samples' in input ? rowsProblem(input.samples) : summaryProblem(input.summary, input.featureNames),
+      'samples' in input
+        ? rowsProblem(input.samples)
+        : { ...summaryProblem(input.summary, input.featureNames), spentShare: stream.leading && ROUGH_SHARE },
       options,
       task,
     ),

@@ -134,9 +134,11 @@ async function ritzWithin(
 /** Where the filter is to cut off, and the degree that it would then need to bring every residual to half its limit. */
 function chooseFilter(problem: EigenProblem, ritz: Ritz) {
   const { values } = ritz;
-  const lowest = Math.max(values[problem.count - 1], problem.noise(values[0]));
+  // A negative value shows how far rounding reaches. Within that, the filter would magnify noise until it overflowed.
+  const blur = -2 * values.at(-1)!;
+  const lowest = Math.max(values[problem.count - 1], problem.noise(values[0]), 2 * blur);
   const edge = Math.min(edgeOf(ritz), (values.at(-1)! + lowest) / 2);
-  const cutoff = Math.max(Math.min(edge, CUTOFF.most * lowest), CUTOFF.least * lowest);
+  const cutoff = Math.max(Math.min(edge, CUTOFF.most * lowest), CUTOFF.least * lowest, blur);
   const degreeFor = ({ excess }: Convergence) =>
     excess.reduce((most, ratio, i) => {
       const rate = growthRate(Math.max(values[i], lowest), cutoff);

@@ -44,6 +44,8 @@ export interface Problem extends Sides {
   readonly samples?: Samples;
   /** Whether float32 would waste digits that were dear to keep. */
   readonly needsFloat64?: boolean;
+  /** The part of the promised relative error that may have gone into making this input. */
+  readonly spentShare?: number;
   /** The backend that has already rounded this input to float32, if one has. */
   readonly roundedOn?: string;
   center(engine: Engine, preprocessing: Preprocessing, use: FirstUse): Promise<Source>;

@@ -15,8 +15,10 @@ import { merged, type Summary } from '../sources/summary.js';
 import type { Task } from '../task.js';
 import { covarianceFrom } from './summarize.js';
 
-/** The relative error that rough chunks may give a variance. The rest of the promise is left to the solver. */
-const ALLOWED_ERROR = PROMISE.auto.relative / 2;
+/** The part of the promise that rough chunks may use up. The solver is held to the rest. */
+export const ROUGH_SHARE = 1 / 2;
+
+const ALLOWED_ERROR = ROUGH_SHARE * PROMISE.auto.relative;
 
 interface RoughSummary {
   readonly summary: Summary;

@@ -1,4 +1,6 @@
 // The plan places an iteration by its size, so plans are passed in that send small cases to each place.
+import * as tf from '@tensorflow/tfjs-core';
+import { PCA } from 'tfjs-pca';
 import { describe, test } from 'vitest';
 import { expectPromiseKept } from '../support/expectations.js';
 import { fitOnGram } from '../support/planned.js';
@@ -29,3 +31,17 @@ describe.each(['engine', 'split', 'host'])('with the placement %s', (placement) 
     expectPromiseKept(await fitOnGram(rows, options, placement), truth, 'float32');
   });
 });
+
+test.skipIf(isGpu || tf.getBackend() === 'cpu').each([1, 2, 3])(
+  'the filter does not overflow on components that are lost in rounding, seed %i',
+  async (seed) => {
+    const { rows, ...truth } = planted(
+      400,
+      200,
+      tabulate(200, (i) => 0.09 ** i),
+      seed,
+    );
+    const pca = await PCA.fit(rows, { nComponents: 20, solver: 'qr', precision: 'float32' });
+    expectPromiseKept(pca, truth, 'float32');
+  },
+);

@@ -104,3 +104,17 @@ test.each([
   const pca = await PCA.fit(x, { nComponents: 2, precision: 'float32' });
   expectClose(pca.explainedVariance, truth.variances.slice(0, 2), 0, 5e-3);
 });
+
+test('a slice is fitted from its own rows, whatever its parent holds', async () => {
+  const values = new Float32Array(2 * data.length).fill(NaN);
+  values.set(data, data.length);
+  const parent = owned(tf.tensor2d(values, [2 * shape[0], shape[1]]));
+  // After an upload and a read, WebGL's slices share the parent's texture and its values.
+  tf.slice(parent, [0, 0], [10, shape[1]]).dispose();
+  await parent.data();
+  const pca = await PCA.fit(owned(tf.slice(parent, [shape[0], 0], shape)), {
+    nComponents: 3,
+    precision: 'float32',
+  });
+  expectPromiseKept(pca, truth, 'float32');
+});
