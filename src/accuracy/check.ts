@@ -113,7 +113,9 @@ export async function measureErrors(
         coupling <= WHITENING_ERROR && residual <= leastAngle * Math.abs(values[j]) + allowedResidual;
       if (!isAllowed) firstCoupled = Math.min(firstCoupled, j);
     }
-    const outside = length(rowOf(residuals, b)) ** 2 - length(rowOf(inside, b)) ** 2;
+    // Nothing lies outside a whole basis, and there the difference would be only its own rounding.
+    const outside =
+      units.length === size ? 0 : length(rowOf(residuals, b)) ** 2 - length(rowOf(inside, b)) ** 2;
     const allowedOutside = GAIN * Math.max(PROMISE.float32.angle * values[last], floor / MARGIN);
     const leansOutside = !!leansToNull[b] || !(outside <= allowedOutside ** 2);
     return { start, end, excess: (largest + squares) / relative, firstCoupled, leansOutside };

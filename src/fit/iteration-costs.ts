@@ -34,6 +34,9 @@ const CYCLES = 3;
 /** The ops of different shapes that an iteration runs on its engine. */
 const SHAPES = { engine: 22, split: 11 };
 
+/** The ops that scale the vectors before a pass over the rows, and take out the mean after it. */
+const OPS_AROUND_PASS = 10;
+
 /** Numbers converted between float32 and float64 in a millisecond. */
 const MOVED_PER_MS = 1e6;
 
@@ -151,5 +154,5 @@ function productCost(profile: Profile, workload: Workload, width: number, operat
     );
   const isReady = workload.isKept && profile.keepsPacked;
   const speeds = isReady ? { ...profile, packedPerMs: Infinity, elementsPerMs: Infinity } : profile;
-  return passCost(speeds, workload, 4 * width, 4);
+  return passCost(speeds, workload, 4 * width, 4) + OPS_AROUND_PASS * profile.msPerOperation;
 }
