@@ -1,12 +1,12 @@
-import * as tf from '@tensorflow/tfjs-core';
+import * as tf from '@tensorflow/tfjs';
 import { IncrementalPCA, PCA } from 'tfjs-pca';
 import { planted, SPECTRA } from '../../test/support/planted.js';
-import { useBackend } from '../backend.js';
+import { tensorFor, useBackend } from '../backend.js';
 import { loadData } from '../data-files.js';
 import { extraPeak } from '../peak-memory.js';
 import { python, truthOf } from '../python.js';
 import { checkedError, printHeader, printRow, timed, times, varianceError } from '../timing.js';
-import { fashion } from '../workloads.js';
+import { fashion, nameOf, synthetic } from '../workloads.js';
 
 await useBackend('tensorflow');
 
@@ -51,4 +51,25 @@ for (const kind of ['tensors', 'flat arrays']) {
     return stream.toPCA();
   });
   printRow(`IncrementalPCA, ${kind}`, ms, checkedError(result, truthOf(workload)), times(peer.ms / ms));
+}
+
+printHeader('A dataset of 256-row tensors', 'Data', 'One tensor', 'Dataset', 'Error', 'Ratio of times');
+for (const shape of [
+  workload,
+  synthetic(50_000, 512, 10),
+  synthetic(100_000, 128, 32),
+  synthetic(1_000_000, 32, 8),
+]) {
+  const { columns, k: nComponents } = shape;
+  const [data, x] = [loadData(shape), tensorFor(shape)];
+  const dataset = tf.data.generator(function* () {
+    for (let at = 0; at < data.length; at += 256 * columns) {
+      const rows = data.subarray(at, at + 256 * columns);
+      yield tf.tensor2d(rows, [rows.length / columns, columns]);
+    }
+  });
+  const whole = await timed(() => PCA.fit(x, { nComponents }));
+  const { ms, result } = await timed(() => PCA.fit(dataset, { nComponents }));
+  printRow(nameOf(shape), whole.ms, ms, checkedError(result, truthOf(shape)), times(ms / whole.ms));
+  x.dispose();
 }
