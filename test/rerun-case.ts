@@ -7,10 +7,11 @@ import { outcomes, sweepCombined } from './support/combined/run.js';
 const [backend, mode, seed, count] = process.argv.slice(2) as [string, ModeName, string, string?];
 if (!(mode in MODES) || !(Number(seed) >= 0)) {
   throw new Error(
-    `Give a backend (tensorflow, wasm or cpu), a mode (${Object.keys(MODES).join(', ')}) and a seed.`,
+    `Give a backend (tensorflow, wasm, webgpu or cpu), a mode (${Object.keys(MODES).join(', ')}) and a seed.`,
   );
 }
 if (backend === 'wasm') await import('@tensorflow/tfjs-backend-wasm');
+if (backend === 'webgpu') await (await import('./setup/dawn.js')).useDawn();
 if (backend === 'tensorflow') {
   await import('@tensorflow/tfjs-node');
   await (await import('tfjs-pca/node')).useFastestBackend();
@@ -24,3 +25,5 @@ if (count) {
   const { description, ratios } = (await outcomes(mode, Number(seed)).next()).value!;
   console.log(description, ratios ?? 'Refused with PRECISION_LOSS');
 }
+// Dawn keeps the process alive while a device exists.
+if (backend === 'webgpu') process.exit();
