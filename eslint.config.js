@@ -110,4 +110,17 @@ export default defineConfig(
     files: ['test/**'],
     rules: { '@typescript-eslint/no-explicit-any': 'off', 'no-loss-of-precision': 'off' },
   },
+  {
+    files: ['test/**'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector:
+            'ExpressionStatement > CallExpression[callee.object.name=fc][callee.property.name=assert]',
+          message: 'Await fc.assert, or the test ends before the property has been checked.',
+        },
+      ],
+    },
+  },
 );

@@ -1,23 +1,17 @@
-import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
+import { tsc } from './tsc.js';
 
 const BUNDLE = 'dist/tfjs-pca.min.js';
-const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
 
 /** One output file per source file, so the entries in package.json's `exports` share every class. */
-function compile(...flags: string[]) {
-  execFileSync(process.execPath, [tsc, '-p', 'tsconfig.build.json', '--noCheck', ...flags], {
-    stdio: 'inherit',
-  });
-}
+const compile = (...flags: string[]) => tsc('-p', 'tsconfig.build.json', '--noCheck', ...flags);
 
 rmSync('dist', { recursive: true, force: true });
 
 compile('--outDir', 'dist/esm');
-compile('--outDir', 'dist/cjs', '--module', 'commonjs', '--moduleResolution', 'node10');
+compile('--outDir', 'dist/cjs', '--module', 'commonjs', '--moduleResolution', 'bundler');
 writeFileSync('dist/cjs/package.json', '{ "type": "commonjs" }\n');
 
 await build({

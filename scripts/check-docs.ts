@@ -1,8 +1,7 @@
 // Type-checks every TypeScript snippet in the manual against the source, and checks the manual's links to files.
-import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
+import { tsc } from './tsc.js';
 
 const FOLDER = '.cache/snippets';
 
@@ -39,6 +38,4 @@ for (const page of pages) {
       throw new Error(`${page} links to ${target}, which is missing.`);
   }
 }
-execFileSync(process.execPath, [createRequire(import.meta.url).resolve('typescript/bin/tsc'), '-p', FOLDER], {
-  stdio: 'inherit',
-});
+tsc('-p', FOLDER);

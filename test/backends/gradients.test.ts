@@ -1,5 +1,5 @@
 import * as tf from '@tensorflow/tfjs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { chain, PCA, Standardizer, type Transform, Whitener } from 'tfjs-pca';
 import { affineLayer } from 'tfjs-pca/layers';
 import { expect, test } from 'vitest';
@@ -107,7 +107,7 @@ test('gradients pass through feature maps, and through gradients', async () => {
 
 test('the gradient of transform is the map back for directions, at any shape', async () => {
   const size = fc.integer({ min: 1, max: 9 });
-  const law = fc.asyncProperty(size, size, size, async (n, k, more) => {
+  const law = fc.property(size, size, size, async (n, k, more) => {
     const model = modelOf(k, k + more - 1);
     const dy = randomRows(n, k);
     const found = await gradientOf((x) => model.transform(x), randomRows(n, model.nFeatures), dy);

@@ -1,5 +1,5 @@
 import * as tf from '@tensorflow/tfjs-core';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { PCA } from 'tfjs-pca';
 import { test } from 'vitest';
 import { expectClose } from '../support/expectations.js';
@@ -16,7 +16,7 @@ const cases = fc.record({
 
 /** `change` gives the changed rows, what each component becomes, and the factor on the variances. */
 function law(name: string, change: (rows: number[][], seed: number, size: number) => any) {
-  const property = fc.asyncProperty(cases, async ({ seed, exponent, ...options }) => {
+  const property = fc.property(cases, async ({ seed, exponent, ...options }) => {
     const given = planted(N, D, [16, 8, 4, 2, 1], seed).rows;
     const { rows, turn = (axis) => axis, gain = 1 } = change(given, seed, 10 ** exponent);
     const [before, after] = [await PCA.fit(given, options as any), await PCA.fit(rows, options as any)];

@@ -3,7 +3,7 @@ import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { version_core } from '@tensorflow/tfjs-core';
-import ts from 'typescript';
+import { API, formatDiagnostics, ModuleKind, ScriptTarget } from '@typescript/native/sync';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
 import { EXAMPLE_ON_CPU, FIT_EXAMPLE } from './example.js';
 import { ENTRIES, evaluate, FORMATS, run } from './support.js';
@@ -54,8 +54,8 @@ describe('installed from a tarball', () => {
   });
 
   test.each([
-    ['NodeNext', ['user.mts', 'user.cts'], { module: ts.ModuleKind.NodeNext }],
-    ['a bundler', ['user.ts'], { module: ts.ModuleKind.Preserve }],
+    ['NodeNext', ['user.mts', 'user.cts'], { module: ModuleKind.NodeNext }],
+    ['a bundler', ['user.ts'], { module: ModuleKind.Preserve }],
   ])('its types resolve for %s, without those of Node', (_, names, options) => {
     const source = `
       import * as tf from '@tensorflow/tfjs-core';
@@ -69,18 +69,19 @@ describe('installed from a tarball', () => {
       }`;
     const files = names.map((name) => join(project, name));
     for (const file of files) writeFileSync(file, source);
-    const program = ts.createProgram(files, {
+    using api = new API();
+    const program = api.createProgram(files, {
       ...options,
-      target: ts.ScriptTarget.ES2022,
+      target: ScriptTarget.ES2022,
       strict: true,
       types: [],
     });
     // Our declarations are checked too, as they are for a user who does not set skipLibCheck.
-    const problems = program
-      .getSourceFiles()
-      .filter(({ fileName }) => /\/user\.\w+$|\/tfjs-pca\/dist\//.test(fileName))
-      .flatMap((file) => program.getSemanticDiagnostics(file));
-    expect(ts.formatDiagnostics(problems, ts.createCompilerHost({}))).toBe('');
+    const checked = program
+      .getSourceFileNames()
+      .filter((name) => /\/user\.\w+$|\/tfjs-pca\/dist\//.test(name));
+    expect(checked.length).toBeGreaterThan(files.length);
+    expect(formatDiagnostics(program.getSemanticDiagnostics(checked), api)).toBe('');
   });
 });
 

@@ -5,8 +5,8 @@ import { writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { API, ModuleKind } from '@typescript/native/sync';
 import * as library from 'tfjs-pca';
-import ts from 'typescript';
 import { afterAll } from 'vitest';
 import page from '../../docs/python.md?raw';
 import { python } from '../../scripts/python.js';
@@ -16,6 +16,9 @@ const blocksIn = (language: string) =>
 
 const [exportModel, importModel] = blocksIn('python');
 const [loadModel, saveModel] = blocksIn('ts');
+
+const compiler = new API();
+afterAll(() => compiler.close());
 
 const root = mkdtempSync(join(tmpdir(), 'tfjs-pca-python-'));
 afterAll(() => rmSync(root, { recursive: true }));
@@ -41,7 +44,9 @@ function runTypeScript(code: string, index: number, pca?: object) {
     'node:fs/promises': { writeFile: (name, bytes) => writeFile(fileOf(index, name), bytes) },
   };
   const fetch = async (name: string) => new Response(readFileSync(fileOf(index, name), 'utf8'));
-  const body = ts.transpile(code, { module: ts.ModuleKind.CommonJS, target: ts.ScriptTarget.ES2022 });
+  const body = compiler.transpileModule(code, {
+    compilerOptions: { module: ModuleKind.CommonJS },
+  }).outputText;
   const run = new Function('exports', 'require', 'fetch', 'pca', `return (async () => {${body}})()`);
   return run({}, (name: string) => modules[name], fetch, pca);
 }

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { AffineMap, Alignment, fromBytes, IncrementalPCA, PCA, Standardizer, Whitener } from 'tfjs-pca';
 import { load } from 'tfjs-pca/runtime';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -67,13 +67,13 @@ describe('fuzzed bytes', () => {
     }
   }
 
-  test('are refused, unless the model is still the very same', () => {
+  test('are refused, unless the model is still the very same', async () => {
     const change = fc.tuple(
       fc.nat(),
       fc.oneof(fc.nat(255), fc.constantFrom(...Buffer.from('0123456789-e,"'))),
     );
     let refused = 0;
-    fc.assert(
+    await fc.assert(
       fc.property(
         fixture,
         fc.array(change, { minLength: 1, maxLength: 3 }),
@@ -92,7 +92,7 @@ describe('fuzzed bytes', () => {
     expect(refused).toBeGreaterThan(3500);
   });
 
-  test('with any header and a matching checksum give a clear error or a model, and allocate no more than they hold', () => {
+  test('with any header and a matching checksum give a clear error or a model, and allocate no more than they hold', async () => {
     let largest = 0;
     const counted = new Proxy(Float64Array, {
       construct(target, [size, ...rest]) {
@@ -119,7 +119,7 @@ describe('fuzzed bytes', () => {
         { tensor: 'x' },
       ),
     );
-    fc.assert(
+    await fc.assert(
       fc.property(fixture, fc.nat(), value, ({ bytes, saved }, at, replacement) => {
         const damaged = rewritten(bytes, (header, fields) => {
           const places = [header, ...Object.values(header), fields, ...(fields.steps ?? [])].flatMap(

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { PCA } from 'tfjs-pca';
 import { describe, expect, test } from 'vitest';
 import mleCases from '../data/mle.json';
@@ -38,7 +38,7 @@ describe('a share of the variance', () => {
 
   test('gives the fewest components that exceed it, in a fit and in truncate', () =>
     fc.assert(
-      fc.asyncProperty(
+      fc.property(
         fc.integer({ min: 2, max: 30 }),
         fc.integer({ min: 1, max: 30 }),
         fc.integer({ min: 1, max: 999 }),

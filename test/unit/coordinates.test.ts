@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { AffineMap, chain, PCA, Standardizer } from 'tfjs-pca';
 import { describe, expect, test } from 'vitest';
 import { iris, wine } from '../support/datasets.js';

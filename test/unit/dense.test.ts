@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { EigenvalueDecomposition, Matrix as Reference } from 'ml-matrix';
 import { describe, expect, it } from 'vitest';
 import { cholesky, invertLower } from '../../src/dense/cholesky.js';
@@ -176,9 +176,9 @@ describe('multiply', () => {
     expectClose(result.data, product(a, b).data, 1, depth);
   }
 
-  it('matches the textbook product on small and empty shapes', () => {
+  it('matches the textbook product on small and empty shapes', async () => {
     const side = fc.integer({ min: 0, max: 13 });
-    fc.assert(fc.property(side, side, side, fc.boolean(), fc.boolean(), check), {
+    await fc.assert(fc.property(side, side, side, fc.boolean(), fc.boolean(), check), {
       ...PROPERTY,
       numRuns: 500,
     });
@@ -310,8 +310,8 @@ describe('symmetricEigen', () => {
     check(SYMMETRIC.random(403));
   });
 
-  it('decomposes sparse integer matrices', () => {
-    fc.assert(
+  it('decomposes sparse integer matrices', async () => {
+    await fc.assert(
       fc.property(integerMatrices, (a) => void check(symmetrized(a))),
       PROPERTY,
     );
@@ -354,8 +354,8 @@ describe('jacobiSvd', () => {
     for (const size of [0, 1, 2, 3, 6, 17, 61]) check(GENERAL[name](size, size));
   });
 
-  it('decomposes sparse integer matrices', () => {
-    fc.assert(
+  it('decomposes sparse integer matrices', async () => {
+    await fc.assert(
       fc.property(integerMatrices, (a) => void check(a)),
       { ...PROPERTY, numRuns: 60 },
     );
@@ -432,8 +432,8 @@ describe('householderQr', () => {
     check(mapEntries(random(20, 6), (entry, _, j) => entry * (j & 1 ? 1e200 : 1e-200)));
   });
 
-  it('factors sparse integer matrices', () => {
-    fc.assert(fc.property(integerMatrices, check), { ...PROPERTY, numRuns: 60 });
+  it('factors sparse integer matrices', async () => {
+    await fc.assert(fc.property(integerMatrices, check), { ...PROPERTY, numRuns: 60 });
   });
 });
 

@@ -1,7 +1,7 @@
 // Other packages' containers are read rightly, or refused with a line that converts them. Those lines are run here.
 import * as arrow from 'apache-arrow';
 import * as aq from 'arquero';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import * as ml from 'ml-matrix';
 import ndarray from 'ndarray';
 import * as npy from 'npyjs';
@@ -87,7 +87,7 @@ test.each(Object.entries(READ))('%s is fitted and transformed', async (_, x: any
   expectClose((scores as any).data ?? scores, model.transform(rows), 1e-6);
 });
 
-test('any view of an ndarray is read as its own get reads it', () => {
+test('any view of an ndarray is read as its own get reads it', async () => {
   const axis = fc.record({
     size: fc.integer({ min: 3, max: 5 }),
     low: fc.nat(1),
@@ -122,7 +122,7 @@ test('any view of an ndarray is read as its own get reads it', () => {
       }
     },
   );
-  fc.assert(property, { seed: 1, numRuns: 200 });
+  await fc.assert(property, { seed: 1, numRuns: 200 });
 });
 
 test('the transposed view of a 3 × 5 array has the variances of its 5 rows', async () => {

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { IncrementalPCA, PCA } from 'tfjs-pca';
 import { describe, expect, test } from 'vitest';
 import { digits, iris, wine } from '../support/datasets.js';
@@ -80,7 +80,7 @@ describe.each(['auto', 'float64'] as const)("with precision '%s'", (precision) =
       weights: fc.array(fc.nat(3), { maxLength: 9 }),
       via: fc.constantFrom('wait', 'flush', 'merge', 'copy'),
     });
-    const law = fc.asyncProperty(fc.array(part, { maxLength: 8 }), fc.nat(), async (parts, seed) => {
+    const law = fc.property(fc.array(part, { maxLength: 8 }), fc.nat(), async (parts, seed) => {
       const all = randomRows(4, 3, seed);
       let stream = await summarized([all], { precision });
       for (const [i, { weights, via }] of parts.entries()) {

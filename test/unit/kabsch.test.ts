@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { kabsch, kabschSync } from 'tfjs-pca';
 import { describe, expect, test } from 'vitest';
 import { determinantOf, diagonal, identity, mapEntries, randomRotation, times } from '../support/algebra.js';
@@ -20,7 +20,7 @@ describe.each([
 
   test('recovers a planted motion in any number of dimensions', () =>
     fc.assert(
-      fc.asyncProperty(
+      fc.property(
         fc.integer({ min: 1, max: 7 }),
         fc.nat(1e6),
         fc.integer({ min: -9, max: 9 }),

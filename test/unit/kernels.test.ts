@@ -1,6 +1,6 @@
 // Each WebAssembly kernel against its plain form, from the same heap.
 import { readFileSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { BINARY_FILE, binaryModule } from '../../scripts/kernels.js';
 import { type Block, blockOf, flip, subBlock } from '../../src/dense/block.js';
@@ -74,8 +74,8 @@ describe('pack and multiply', () => {
     return isByRows ? block : flip(block);
   }
 
-  test.each(['packed', 'plain'])('agree for a %s left operand', (form) => {
-    check(
+  test.each(['packed', 'plain'])('agree for a %s left operand', async (form) => {
+    await check(
       upTo(21),
       upTo(21),
       upTo(61),
@@ -93,8 +93,8 @@ describe('pack and multiply', () => {
     );
   });
 
-  test('agree on the lower triangle of a symmetric product', () => {
-    check(upTo(21), upTo(61), placement, (size, depth, place) =>
+  test('agree on the lower triangle of a symmetric product', async () => {
+    await check(upTo(21), upTo(61), placement, (size, depth, place) =>
       expectSame((kernels, heap) => {
         kernels.pack(PACKED_RIGHT, operand(heap, 1001, size, depth, place));
         kernels.multiply(inHeap(heap, 1, size, size), PACKED_RIGHT, PACKED_RIGHT, depth, 1, true);
@@ -108,15 +108,15 @@ describe('pack and multiply', () => {
 describe('the passes over columns', () => {
   const shapes = fc.oneof(fc.tuple(upTo(99), upTo(13)), fc.tuple(upTo(3), upTo(2100, 1020)));
 
-  test('shiftAndScale agrees', () => {
-    check(shapes, upTo(3), ([rows, columns], terms) => {
+  test('shiftAndScale agrees', async () => {
+    await check(shapes, upTo(3), ([rows, columns], terms) => {
       const [shift, factor] = [1, 2].map((bit) => (terms & bit ? random(1, columns, bit).data : undefined));
       expectSame((kernels, heap) => kernels.shiftAndScale(inHeap(heap, 3, rows, columns), shift, factor));
     });
   });
 
-  test('columnSums agrees, and sees nothing of a NaN just past the block', () => {
-    check(shapes, fc.boolean(), ([rows, columns], squared) =>
+  test('columnSums agrees, and sees nothing of a NaN just past the block', async () => {
+    await check(shapes, fc.boolean(), ([rows, columns], squared) =>
       expectSame((kernels, heap) => {
         heap[PRODUCT_ROOM + 3 + rows * columns] = NaN;
         return kernels.columnSums(inHeap(heap, 3, rows, columns), squared);
@@ -124,8 +124,8 @@ describe('the passes over columns', () => {
     );
   });
 
-  test('columnSums agrees to the bit', () => {
-    check(shapes, fc.boolean(), ([rows, columns], squared) => {
+  test('columnSums agrees to the bit', async () => {
+    await check(shapes, fc.boolean(), ([rows, columns], squared) => {
       const [found, expected] = [vector, plain].map(({ heap, kernels }) => {
         heap.set(random(rows, columns, rows).data, PRODUCT_ROOM);
         return kernels.columnSums(inHeap(heap, 0, rows, columns), squared);
@@ -148,8 +148,8 @@ describe('the passes over columns', () => {
 });
 
 describe('the kernels on runs', () => {
-  test.each(['dots', 'subtractMultiples', 'rotations'] as const)('%s agrees', (name) => {
-    check(upTo(9), upTo(70), upTo(3, 0), upTo(15, 0), (count, length, gap, skipped) =>
+  test.each(['dots', 'subtractMultiples', 'rotations'] as const)('%s agrees', async (name) => {
+    await check(upTo(9), upTo(70), upTo(3, 0), upTo(15, 0), (count, length, gap, skipped) =>
       expectSame((kernels, heap) => {
         // Some of the later rotations are left out.
         for (let k = 1; k < 5; k++) if (skipped & (1 << (k - 1))) heap[PRODUCT_ROOM + 2 + 2 * k] = 0;
@@ -166,8 +166,8 @@ describe('the kernels on runs', () => {
   });
 });
 
-test('updateAndMultiply agrees', () => {
-  check(upTo(15), upTo(15), upTo(15, 0), upTo(9, 0), (a, b, c, margin) => {
+test('updateAndMultiply agrees', async () => {
+  await check(upTo(15), upTo(15), upTo(15, 0), upTo(9, 0), (a, b, c, margin) => {
     const [start, end, size] = [Math.min(a, b) - 1, Math.max(a, b), Math.max(a, b, c)].map(
       (count) => 4 * count,
     );

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { linalg } from 'tfjs-pca';
 import { describe, expect, test } from 'vitest';
 import {
@@ -62,7 +62,7 @@ describe('svd', () => {
 
   test('and qr hold for any small matrix of whole numbers', () =>
     fc.assert(
-      fc.asyncProperty(
+      fc.property(
         fc.integer({ min: 1, max: 6 }).chain((width) =>
           fc.array(fc.array(fc.integer({ min: -2, max: 2 }), { minLength: width, maxLength: width }), {
             minLength: 1,

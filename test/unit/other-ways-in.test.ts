@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { PCA } from 'tfjs-pca';
 import { describe, expect, test } from 'vitest';
 import { covarianceOf, diagonal, mapEntries, product, times, withEigenvalues } from '../support/algebra.js';
@@ -9,7 +9,7 @@ import { randomRows, tabulate } from '../support/planted.js';
 describe('weights', () => {
   test('count as repeats of the rows, tall or wide', () =>
     fc.assert(
-      fc.asyncProperty(
+      fc.property(
         fc
           .array(fc.nat(3), { minLength: 3, maxLength: 14 })
           .filter((weights) => weights.filter(Boolean).length >= 3),

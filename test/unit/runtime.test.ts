@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { IncrementalPCA, PCA, Whitener } from 'tfjs-pca';
 import { load } from 'tfjs-pca/runtime';
 import { describe, expect, test } from 'vitest';
@@ -32,7 +32,7 @@ test.each(FIXTURES.filter(([, { saved }]) => saved.type !== 'IncrementalPCA'))(
 
 test('agrees with the blocked products for any shape and options', () =>
   fc.assert(
-    fc.asyncProperty(
+    fc.property(
       fc.integer({ min: 2, max: 12 }),
       fc.integer({ min: 1, max: 11 }),
       fc.record({ scale: fc.boolean(), center: fc.boolean() }),

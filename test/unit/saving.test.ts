@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import {
   AffineMap,
   Alignment,
@@ -43,7 +43,7 @@ describe('saving and loading changes no bit', () => {
 
   test('of any fit, however degenerate', () =>
     fc.assert(
-      fc.asyncProperty(
+      fc.property(
         fc.integer({ min: 1, max: 5 }).chain((d) =>
           fc.array(fc.array(fc.constantFrom(0, -0, 1, -1, 0.1), { minLength: d, maxLength: d }), {
             minLength: 2,

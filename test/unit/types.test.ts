@@ -1,12 +1,13 @@
-import ts from 'typescript';
+import { resolve } from 'node:path';
+import { API, formatDiagnostics } from '@typescript/native/sync';
 import { expect, test } from 'vitest';
 
 test('each form of data compiles without a cast, and has its own type of result', () => {
-  const { config } = ts.readConfigFile('tsconfig.json', ts.sys.readFile);
-  const { options } = ts.parseJsonConfigFileContent(config, ts.sys, process.cwd());
-  const path = 'test/types/data.ts';
-  const program = ts.createProgram([path], { ...options, types: [] });
-  const file = program.getSourceFile(path)!;
-  const problems = [...program.getSyntacticDiagnostics(file), ...program.getSemanticDiagnostics(file)];
-  expect(ts.formatDiagnostics(problems, ts.createCompilerHost({}))).toBe('');
+  using api = new API();
+  const { options } = api.parseConfigFile(resolve('tsconfig.json'));
+  const path = resolve('test/types/data.ts');
+  const program = api.createProgram([path], { ...options, types: [] });
+  expect(program.getSourceFileNames()).toContain(resolve('src/index.ts'));
+  const problems = [...program.getSyntacticDiagnostics(path), ...program.getSemanticDiagnostics(path)];
+  expect(formatDiagnostics(problems, api)).toBe('');
 });

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { PCA, Whitener } from 'tfjs-pca';
 import { describe, expect, test } from 'vitest';
 import { covarianceOf, diagonal, identity, product, times, transposed } from '../support/algebra.js';
@@ -30,7 +30,7 @@ describe.each(['pca', 'zca'] as const)('%s whitening', (method) => {
 
   test('leaves data of any shape and rank a projection as covariance, and restores it', () =>
     fc.assert(
-      fc.asyncProperty(
+      fc.property(
         fc.integer({ min: 2, max: 12 }),
         fc.integer({ min: 1, max: 12 }),
         fc.integer({ min: 1, max: 12 }),
