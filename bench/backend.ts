@@ -1,9 +1,12 @@
 import * as tf from '@tensorflow/tfjs-core';
+import { useFastestBackend } from 'tfjs-pca/node';
 import { loadData } from './data-files.js';
 import type { Workload } from './workloads.js';
 
 export async function useBackend(name: 'tensorflow' | 'wasm') {
   await (name === 'wasm' ? import('@tensorflow/tfjs-backend-wasm') : import('@tensorflow/tfjs-node'));
+  // For its repair of tfjs-node.
+  if (name === 'tensorflow') await useFastestBackend();
   if (!(await tf.setBackend(name))) throw new Error(`The ${name} backend did not start.`);
 }
 

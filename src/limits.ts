@@ -21,7 +21,7 @@ export const MAX_OUTPUT_SIZE = 1_073_741_824;
 /** The most numbers in a model that is saved as JSON. Each takes up to 26 characters, and V8's strings end near 2²⁹. */
 export const MAX_SAVED_SIZE = 20_500_000;
 
-/** The longest `Uint8Array` that Node 20 can make. */
+/** The most bytes that `toBytes` allocates: 4 GiB, or twice the components of the largest model. */
 export const MAX_SAVED_BYTES = 4_294_967_296;
 
 export function requireAtMost(size: number, limit: number, what: string, advice: string): void {

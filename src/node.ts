@@ -14,7 +14,7 @@ export type NodeBackend = (typeof BACKENDS)[number][0];
 
 /**
  * Makes the fastest installed backend that works the active one: tfjs-node, else wasm, else cpu.
- * It also makes tfjs-node usable on Node 23 and later.
+ * It also restores `util.isNullOrUndefined`, without which tfjs-node's ops throw.
  *
  * @returns The backend's name, as `tf.getBackend()` gives it.
  * @throws A `PCAError` with code `NO_BACKEND` if none starts. Its `cause` holds each one's failure.
@@ -47,7 +47,7 @@ async function start(name: NodeBackend, packageName: string): Promise<void> {
   if (product !== 11) throw new Error(`The ${name} backend computed 1·3 + 2·4 as ${product}.`);
 }
 
-/** tfjs-node calls these two in its ops, and Node 23 removed them. */
+/** tfjs-node calls these two in its ops. Node has deprecated the first and removed the second. */
 function restoreRemovedUtilities(): void {
   // The module's own object, which an ES module gets as the default export.
   const utilities = ((util as { default?: object }).default ?? util) as Record<string, unknown>;

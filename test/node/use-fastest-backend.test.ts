@@ -41,11 +41,9 @@ describe.each(FORMATS)('useFastestBackend as %s', (format) => {
     await expectChoice('tensorflow', projectWith(['node', 'backend-wasm', 'backend-cpu']));
   });
 
-  test.runIf(withTfjsNode)('repairs a tfjs-node loaded earlier, where util is as in Node 23', async () => {
+  test.runIf(withTfjsNode)('repairs a tfjs-node loaded earlier, even without util.isArray', async () => {
     const before = `
-      const util = (await import('node:util')).default;
-      delete util.isArray;
-      delete util.isNullOrUndefined;
+      delete (await import('node:util')).default.isArray;
       await load('@tensorflow/tfjs-node');`;
     await expectChoice('tensorflow', projectWith(['node']), before);
   });

@@ -23,8 +23,8 @@ export async function useDawn() {
     );
   }
 
-  // The backend registers itself only if navigator.gpu exists when it loads. Node 20 has no navigator.
-  Object.assign(globalThis, globals, 'navigator' in globalThis ? {} : { navigator: {} });
+  // The backend registers itself only if navigator.gpu exists when it loads.
+  Object.assign(globalThis, globals);
   Object.assign(navigator, { gpu });
   await import('@tensorflow/tfjs-backend-webgpu');
   if (!(await tf.setBackend('webgpu'))) throw new Error('The webgpu backend failed to initialize on Dawn.');
