@@ -1,5 +1,5 @@
 import { availableParallelism } from 'node:os';
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import { playwright } from '@vitest/browser-playwright';
 import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
 import { chromiumLaunchOptions } from './scripts/chromium.js';
@@ -8,7 +8,7 @@ import { describeObstacles, probeBackends } from './scripts/probe.js';
 type ProjectOptions = TestProjectInlineConfiguration['test'];
 
 const BACKEND_TESTS = 'test/backends/**/*.test.ts';
-const source = fileURLToPath(new URL('src', import.meta.url));
+const source = join(import.meta.dirname, 'src');
 const launchOptions = await chromiumLaunchOptions();
 
 const inNode: ProjectOptions = { include: [BACKEND_TESTS], setupFiles: 'test/setup/node.ts' };

@@ -17,7 +17,7 @@ for (let share = 0; share < shares; share++) {
   appendFileSync(path, new Uint8Array(values.buffer));
 }
 
-const pool = new Piscina({ filename: new URL('./worker-entry.js', import.meta.url).href, maxThreads: 2 });
+const pool = new Piscina({ filename: new URL('./summarize-share.ts', import.meta.url).href, maxThreads: 2 });
 const summaries = await Promise.all(
   Array.from({ length: shares }, (_, share) =>
     pool.run({ path, columns, firstRow: share * rowsPerShare, rows: rowsPerShare }),

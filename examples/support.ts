@@ -1,6 +1,6 @@
 // What the examples share: their data, and a place for the files that they write.
 import { mkdirSync, readFileSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import Papa from 'papaparse';
 
 // Quiets the start-up notes of tfjs-node.
@@ -14,9 +14,9 @@ export function loadData(name: 'iris' | 'wine' | 'digits') {
 }
 
 export function outputPath(name: string): string {
-  const folder = new URL('../.cache/examples/', import.meta.url);
+  const folder = join(import.meta.dirname, '../.cache/examples');
   mkdirSync(folder, { recursive: true });
-  return fileURLToPath(new URL(name, folder));
+  return join(folder, name);
 }
 
 export const percent = (share: number) => `${(100 * share).toFixed(1)}%`;

@@ -1,10 +1,10 @@
 // Compiles the AssemblyScript kernels. Their bytes are committed, so that running from source needs no build.
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import asc from 'assemblyscript/asc';
 
-const folder = fileURLToPath(new URL('../src/dense/kernels/', import.meta.url));
+const folder = join(import.meta.dirname, '../src/dense/kernels');
 
-export const BINARY_FILE = `${folder}binary.ts`;
+export const BINARY_FILE = join(folder, 'binary.ts');
 
 /** The text of the module that holds the bytes. As decimal numbers they need no decoder, and gzip better than base64. */
 export async function binaryModule(): Promise<string> {

@@ -1,10 +1,10 @@
 // Runs each numbered example in a process of its own, and fails if any does.
 import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 
-const root = fileURLToPath(new URL('..', import.meta.url));
-const examples = readdirSync(`${root}examples`).filter((name) => /^\d+-.+\.ts$/.test(name));
+const root = join(import.meta.dirname, '..');
+const examples = readdirSync(join(root, 'examples')).filter((name) => /^\d+-.+\.ts$/.test(name));
 
 const failed: string[] = [];
 for (const name of examples.sort()) {

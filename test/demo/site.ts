@@ -2,12 +2,11 @@
 import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { chromium, type Page } from 'playwright';
 import { build, preview } from 'vite';
 import { chromiumLaunchOptions } from '../../scripts/chromium.js';
 
-const root = fileURLToPath(new URL('../../examples/demo', import.meta.url));
+const root = join(import.meta.dirname, '../../examples/demo');
 
 export async function startSite() {
   const outDir = await mkdtemp(join(tmpdir(), 'tfjs-pca-demo-'));

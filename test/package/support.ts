@@ -1,9 +1,8 @@
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 
-export const CHECKOUT = fileURLToPath(new URL('../..', import.meta.url));
+export const CHECKOUT = join(import.meta.dirname, '../..');
 
 const manifest = JSON.parse(readFileSync(join(CHECKOUT, 'package.json'), 'utf8'));
 

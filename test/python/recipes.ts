@@ -4,7 +4,6 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { API, ModuleKind } from '@typescript/native/sync';
 import * as library from 'tfjs-pca';
 import { afterAll } from 'vitest';
@@ -33,7 +32,7 @@ export function fileOf(index: number, name = '') {
 /** One process answers all the cases, since Python is slow to start. */
 function runPython(script: string, recipe: string, cases: object[]) {
   const input = JSON.stringify(cases.map((item, index) => ({ ...item, folder: fileOf(index) })));
-  const args = ['-X', 'utf8', fileURLToPath(new URL(script, import.meta.url)), recipe];
+  const args = ['-X', 'utf8', join(import.meta.dirname, script), recipe];
   return JSON.parse(execFileSync(python, args, { input, encoding: 'utf8', maxBuffer: 2 ** 26 }));
 }
 
