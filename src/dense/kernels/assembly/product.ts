@@ -50,7 +50,7 @@ export function multiply(
         right3 = left0;
       const end = q + bytes(4 * depth);
       let p = bytes(a);
-      // The loops differ only in their addresses. Fixed offsets make the first a quarter faster on Node 20.
+      // The loops differ only in their addresses. The first has fixed offsets, which some engines run faster.
       if (rowStep === 1) {
         for (; q < end; p += step, q += 32) {
           const left = v128.load(q),
