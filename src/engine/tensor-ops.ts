@@ -72,7 +72,8 @@ function withZeroPadding(a: tf.Tensor2D, b: tf.Tensor2D, sharedLength: number): 
 
 /** On wasm `tf.slice` first copies its whole input, so there the region is gathered in contiguous runs. */
 export function slice(x: tf.Tensor2D, { row, column, rows, columns }: Region): tf.Tensor2D {
-  if (rows * columns === x.size) return tf.reshape(x, x.shape);
+  // The whole needs no copy, except on wasm, where it would share the packed form of another shape.
+  if (rows * columns === x.size && tf.getBackend() !== 'wasm') return tf.reshape(x, x.shape);
   // libtensorflow shares the storage of a run that is aligned, but in a matrix only if every row is.
   if (
     tf.getBackend() === 'tensorflow' &&
