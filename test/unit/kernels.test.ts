@@ -1,10 +1,10 @@
 // Each WebAssembly kernel against its plain form, from the same heap.
 import { readFileSync } from 'node:fs';
 import * as fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { BINARY_FILE, binaryModule } from '../../scripts/kernels.js';
 import { type Block, blockOf, flip, subBlock } from '../../src/dense/block.js';
-import { BINARY } from '../../src/dense/kernels/binary.js';
+import { BINARY, RELAXED_BINARY } from '../../src/dense/kernels/binary.js';
 import type { Kernels } from '../../src/dense/kernels/kernels.js';
 import { PACKED_LEFT, PACKED_RIGHT, PRODUCT_ROOM } from '../../src/dense/kernels/layout.js';
 import { plainKernels } from '../../src/dense/kernels/plain.js';
@@ -13,8 +13,19 @@ import { randomMatrix, seededRandom } from '../../src/dense/random.js';
 
 const SIZE = 2 ** 13;
 const vector = vectorKernels(PRODUCT_ROOM + 2 ** 18)!;
+const unrelaxed = await withoutRelaxedSimd();
 const plainHeap = new Float64Array(vector.heap.length);
 const plain = { heap: plainHeap, kernels: plainKernels(plainHeap) };
+
+/** The kernels of an engine that has only the first set of vector instructions. */
+async function withoutRelaxedSimd() {
+  vi.resetModules();
+  const fresh = await import('../../src/dense/kernels/vector.js');
+  const validate = vi.spyOn(WebAssembly, 'validate').mockReturnValue(false);
+  const kernels = fresh.vectorKernels(vector.heap.length)!;
+  validate.mockRestore();
+  return kernels;
+}
 
 const random = (rows: number, columns: number, seed: number) =>
   randomMatrix(rows, columns, seededRandom(seed));
@@ -22,7 +33,7 @@ const upTo = (max: number, min = 1) => fc.integer({ min, max });
 const check = (...args: any[]) => fc.assert((fc.property as any)(...args), { seed: 1, numRuns: 200 });
 
 /**
- * Runs both forms on the same random entries, from `start` on, and expects them to leave and give the same numbers. So
+ * Runs the plain form and both builds on the same random entries, from `start` on, and expects them to leave and give the same numbers. So
  * a write next to the right place fails too.
  */
 function expectSame(
@@ -30,17 +41,21 @@ function expectSame(
   { start = PRODUCT_ROOM, size = SIZE } = {},
 ) {
   const before = random(1, size, size).data;
-  const [found, expected] = [vector, plain].map(({ heap, kernels }) => {
+  const [expected, ...builds] = [plain, vector, unrelaxed].map(({ heap, kernels }) => {
     heap.set(before, start);
     const result = call(kernels, heap) ?? [];
     return Float64Array.from([...heap.subarray(start, start + size), ...result]);
   });
-  expect(found.length).toBe(expected.length);
-  const bad = found.findIndex(
-    (value, i) => !(Math.abs(value - expected[i]) <= 1e-13) && !Object.is(value, expected[i]),
-  );
-  expect(bad, `entry ${bad} is ${found[bad]}, not ${expected[bad]}`).toBe(-1);
-  expect(found.length > size || found.some((value, i) => value !== before[i]), 'it did something').toBe(true);
+  for (const found of builds) {
+    expect(found.length).toBe(expected.length);
+    const bad = found.findIndex(
+      (value, i) => !(Math.abs(value - expected[i]) <= 1e-13) && !Object.is(value, expected[i]),
+    );
+    expect(bad, `entry ${bad} is ${found[bad]}, not ${expected[bad]}`).toBe(-1);
+    expect(found.length > size || found.some((value, i) => value !== before[i]), 'it did something').toBe(
+      true,
+    );
+  }
 }
 
 function inHeap(heap: Float64Array, at: number, rows: number, columns: number, rowStep = columns): Block {
@@ -181,6 +196,6 @@ describe('the bytes', () => {
   });
 
   test('stay within the 4 kB that older versions of Chrome compile at once on a page', () => {
-    expect(BINARY.length).toBeLessThanOrEqual(4096);
+    expect(Math.max(BINARY.length, RELAXED_BINARY.length)).toBeLessThanOrEqual(4096);
   });
 });

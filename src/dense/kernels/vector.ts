@@ -1,6 +1,6 @@
 // The kernels in WebAssembly, which reaches only its own memory.
 import { type Block, blockOf, copyBlock, flip } from '../block.js';
-import { BINARY } from './binary.js';
+import { BINARY, RELAXED_BINARY } from './binary.js';
 import type { Kernels } from './kernels.js';
 import { PASSAGE_SIZE } from './layout.js';
 
@@ -20,7 +20,9 @@ let compiled: WebAssembly.Module | null | undefined;
 export function hasVectorKernels(): boolean {
   if (compiled === undefined) {
     try {
-      compiled = new WebAssembly.Module(new Uint8Array(BINARY));
+      // Relaxed SIMD has a fused multiply-add, but not every engine has it.
+      const relaxed = new Uint8Array(RELAXED_BINARY);
+      compiled = new WebAssembly.Module(WebAssembly.validate(relaxed) ? relaxed : new Uint8Array(BINARY));
     } catch {
       // The host has no WebAssembly or no vector instructions, or its policy forbids compiling.
       compiled = null;

@@ -5,9 +5,14 @@ export function bytes(entries: i32): usize {
   return (<usize>entries) << 3;
 }
 
-/** sum + a·b. Not fused, since not every engine has that instruction. */
+/** sum + a·b. */
 export function plusProduct(sum: v128, a: v128, b: v128): v128 {
   return f64x2.add(sum, f64x2.mul(a, b));
+}
+
+/** The same in one instruction, which may round only once, in the build for engines that have it. */
+export function multiplyAdd(sum: v128, a: v128, b: v128): v128 {
+  return ASC_FEATURE_RELAXED_SIMD ? f64x2.relaxed_madd(a, b, sum) : plusProduct(sum, a, b);
 }
 
 export function sumOfLanes(vector: v128): f64 {

@@ -1,4 +1,4 @@
-import { bytes, plusProduct } from './lanes';
+import { bytes, multiplyAdd, plusProduct } from './lanes';
 
 /** A panel holds its four rows interleaved. The last row is repeated to fill the last panel. */
 export function pack(to: i32, from: i32, rowStep: i32, depthStep: i32, rows: i32, depth: i32): void {
@@ -59,14 +59,14 @@ export function multiply(
             a1 = v128.load64_splat(p, 8),
             a2 = v128.load64_splat(p, 16),
             a3 = v128.load64_splat(p, 24);
-          left0 = plusProduct(left0, a0, left);
-          right0 = plusProduct(right0, a0, right);
-          left1 = plusProduct(left1, a1, left);
-          right1 = plusProduct(right1, a1, right);
-          left2 = plusProduct(left2, a2, left);
-          right2 = plusProduct(right2, a2, right);
-          left3 = plusProduct(left3, a3, left);
-          right3 = plusProduct(right3, a3, right);
+          left0 = multiplyAdd(left0, a0, left);
+          right0 = multiplyAdd(right0, a0, right);
+          left1 = multiplyAdd(left1, a1, left);
+          right1 = multiplyAdd(right1, a1, right);
+          left2 = multiplyAdd(left2, a2, left);
+          right2 = multiplyAdd(right2, a2, right);
+          left3 = multiplyAdd(left3, a3, left);
+          right3 = multiplyAdd(right3, a3, right);
         }
       } else {
         for (; q < end; p += step, q += 32) {
@@ -76,14 +76,14 @@ export function multiply(
             a1 = v128.load64_splat(p + second),
             a2 = v128.load64_splat(p + third),
             a3 = v128.load64_splat(p + fourth);
-          left0 = plusProduct(left0, a0, left);
-          right0 = plusProduct(right0, a0, right);
-          left1 = plusProduct(left1, a1, left);
-          right1 = plusProduct(right1, a1, right);
-          left2 = plusProduct(left2, a2, left);
-          right2 = plusProduct(right2, a2, right);
-          left3 = plusProduct(left3, a3, left);
-          right3 = plusProduct(right3, a3, right);
+          left0 = multiplyAdd(left0, a0, left);
+          right0 = multiplyAdd(right0, a0, right);
+          left1 = multiplyAdd(left1, a1, left);
+          right1 = multiplyAdd(right1, a1, right);
+          left2 = multiplyAdd(left2, a2, left);
+          right2 = multiplyAdd(right2, a2, right);
+          left3 = multiplyAdd(left3, a3, left);
+          right3 = multiplyAdd(right3, a3, right);
         }
       }
       const at = c + i * cStep + j;
