@@ -24,6 +24,7 @@ const MOST_NUMBERS = 2 ** 17;
 
 /** Reads a few runs of rows from across the data. A constant column's centre comes out exact. */
 export async function firstLook(engine: Engine, samples: Samples, center: boolean): Promise<Guess> {
+  engine.task.throwIfAborted();
   const { columns, rootWeights } = samples;
   const guess = { center: new Float64Array(columns), spread: new Float64Array(columns) };
   const table = atHand((samples.table ?? samples.first)!);
