@@ -31,3 +31,16 @@ test.runIf(import.meta.env.VITE_LONG_TESTS)(
     expect(numBytesAllocatedInGPU ?? numBytesInGPUAllocated).toBeLessThan(8 * data.byteLength);
   },
 );
+
+test.runIf(import.meta.env.VITE_LONG_TESTS && tf.getBackend() === 'webgpu')(
+  'rows longer than a WebGPU dispatch are fitted',
+  async () => {
+    const columns = 2_200_003;
+    // The rows are 0, 1 and 2 times (1, 2, 1, 2, …).
+    const data = new Float32Array(3 * columns).map(
+      (_, at) => Math.floor(at / columns) * (1 + ((at % columns) % 2)),
+    );
+    const pca = await PCA.fit(owned(tf.tensor2d(data, [3, columns])), { nComponents: 1, precision });
+    expect(pca.explainedVariance[0] / (columns + 3 * Math.floor(columns / 2))).toBeCloseTo(1, 4);
+  },
+);

@@ -14,7 +14,7 @@ import { rowProducts, weightedSum } from './product.js';
 import { MOST_ADDENDS } from './product-shader.js';
 import { diagonalOf, framed, isDense, regionOf, transposed, type View, viewOf } from './view.js';
 
-/** Float32 on WebGPU, in five shaders of this library's own. `TensorEngine` does the same with stock ops, and is its test oracle. */
+/** Float32 on WebGPU, in a few shaders of this library's own. `TensorEngine` does the same with stock ops, and is its test oracle. */
 export class FusedEngine extends TensorOwner<View> implements Engine {
   upload({ rows, columns, data }: Matrix): View {
     this.requireRoom(rows, columns);

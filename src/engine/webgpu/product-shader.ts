@@ -2,8 +2,6 @@
 // terms at a time, and each thread keeps 4 × 4 sums in registers. The next terms are fetched while those are multiplied.
 import type { Shader } from './launch.js';
 
-export const TILE_COLUMNS = 64;
-
 /** The terms that are staged at a time. Two tiles of them take half of the 16 KiB that every device has. */
 export const DEPTH = 16;
 
@@ -57,13 +55,13 @@ fn fetch_${x}(place: Place, start: i32, end: i32) -> vec4<f32> {
 }
 
 /** With addends, the constants are four weights for each row: one for the product, and one for each addend. */
-export function productShader(tileRows: number): Shader<ProductParameter> {
-  const [down, across] = [tileRows / 4, TILE_COLUMNS / 4];
+export function productShader([tileRows, tileColumns]: readonly [number, number]): Shader<ProductParameter> {
+  const [down, across] = [tileRows / 4, tileColumns / 4];
   const threads = down * across;
   const a = staging('a', 'corner.x', 'uniforms.rows', down, threads);
   const b = staging('b', 'corner.y', 'uniforms.columns', across, threads);
   return {
-    name: `Product${tileRows}`,
+    name: `Product${tileRows}x${tileColumns}`,
     threads,
     inputs: ['a', 'b', 'c', 'd', 'e'],
     parameters: PARAMETERS,
@@ -87,7 +85,7 @@ ${b.declarations}
 
 fn tileAt(index: i32) -> vec2<i32> {
   if (uniforms.isSymmetric == 0) {
-    let perRow = (uniforms.columns + ${TILE_COLUMNS - 1}) / ${TILE_COLUMNS};
+    let perRow = (uniforms.columns + ${tileColumns - 1}) / ${tileColumns};
     return vec2(index / perRow, index % perRow);
   }
   var tile = vec2(0, index);
@@ -106,7 +104,7 @@ fn withAddends(product: f32, i: i32, j: i32) -> f32 {
 fn main(thread: i32) {
   let group = uniforms.firstGroup + thread / ${threads};
   let tile = tileAt(group % uniforms.tiles);
-  let corner = tile * vec2(${tileRows}, ${TILE_COLUMNS});
+  let corner = tile * vec2(${tileRows}, ${tileColumns});
   let slice = group / uniforms.tiles;
   let start = slice * uniforms.sliceTerms;
   let end = min(start + uniforms.sliceTerms, uniforms.terms);

@@ -2,11 +2,14 @@
 import type { Term } from '../engine.js';
 import { columnSums } from './column-sums.js';
 import { runShader } from './launch.js';
-import { DEPTH, MOST_ADDENDS, productShader, RUN, TILE_COLUMNS } from './product-shader.js';
+import { DEPTH, MOST_ADDENDS, productShader, RUN } from './product-shader.js';
 import { transposed, type View } from './view.js';
 
-/** A result with no more rows than this would leave most of a square tile empty, and gets thin ones. */
-const THIN = { rows: 32, tileRows: 16 };
+/** Each size of tile is a shader of its own. */
+const TILES = { square: [64, 64], thin: [16, 64], small: [16, 16] } as const;
+
+/** A result with no more rows than this would leave most of a square tile empty. */
+const MOST_THIN_ROWS = 32;
 
 /** About as many workgroups as the largest GPUs run at once. */
 const ENOUGH_WORKGROUPS = 1024;
@@ -30,7 +33,7 @@ interface Epilogue {
 
 /** a·bᵀ. If a is b, only one of each pair of mirrored tiles is formed. */
 export function rowProducts(a: View, b: View): View {
-  if (b.rows < a.rows && b.rows <= THIN.rows) return transposed(rowProducts(b, a));
+  if (b.rows < a.rows && b.rows <= MOST_THIN_ROWS) return transposed(rowProducts(b, a));
   return tiled(a, b);
 }
 
@@ -44,11 +47,18 @@ export function weightedSum(a: View, b: View, weights: Float64Array, addends: Te
   return tiled(a, b, { addends: addends.map(({ operand }) => operand), constants });
 }
 
+function tileFor(rows: number, columns: number, terms: number) {
+  if (rows > MOST_THIN_ROWS) return TILES.square;
+  // Only long sums, as over an image's pixels, repay one more shader.
+  return columns <= TILES.small[1] && terms > LONGEST_UNSLICED ? TILES.small : TILES.thin;
+}
+
 function tiled(a: View, b: View, epilogue?: Epilogue): View {
   const [rows, columns, terms] = [a.rows, b.rows, a.columns];
-  const tileRows = rows <= THIN.rows ? THIN.tileRows : TILE_COLUMNS;
-  const isSymmetric = a === b && tileRows === TILE_COLUMNS && !epilogue;
-  const [down, across] = [Math.ceil(rows / tileRows), Math.ceil(columns / TILE_COLUMNS)];
+  const tile = tileFor(rows, columns, terms);
+  const [tileRows, tileColumns] = tile;
+  const isSymmetric = a === b && tile === TILES.square && !epilogue;
+  const [down, across] = [Math.ceil(rows / tileRows), Math.ceil(columns / tileColumns)];
   const tiles = isSymmetric ? (down * (down + 1)) / 2 : down * across;
 
   const busy = Math.min(Math.ceil(ENOUGH_WORKGROUPS / tiles), Math.floor(terms / SHORTEST_SLICE));
@@ -67,13 +77,13 @@ function tiled(a: View, b: View, epilogue?: Epilogue): View {
     addends: addends.length,
   };
   const groups = tiles * slices;
-  const groupsPerLaunch = Math.ceil(LARGEST_LAUNCH / (tileRows * TILE_COLUMNS * Math.max(sliceTerms, 1)));
+  const groupsPerLaunch = Math.ceil(LARGEST_LAUNCH / (tileRows * tileColumns * Math.max(sliceTerms, 1)));
   const launches = [];
   for (let firstGroup = 0; firstGroup < groups; firstGroup += groupsPerLaunch) {
     const endGroup = Math.min(groups, firstGroup + groupsPerLaunch);
     const parameters = { ...common, firstGroup, endGroup };
     launches.push({ inputs: [a, b, ...addends], constants, parameters, workgroups: endGroup - firstGroup });
   }
-  const partial = runShader(productShader(tileRows), [slices, rows * columns], ...launches);
+  const partial = runShader(productShader(tile), [slices, rows * columns], ...launches);
   return { ...(slices === 1 ? partial : columnSums(partial)), rows, columns, rowStep: columns };
 }
