@@ -1,7 +1,7 @@
 import type { Frame } from '../data/frame.js';
 import type { Samples } from '../data/samples.js';
-import { type Region, wholeOf } from '../data/table.js';
-import { type Engine, type Operand, type Side, uploadColumn } from '../engine/engine.js';
+import { type Region, type Table, wholeOf } from '../data/table.js';
+import { type Engine, type Operand, type Side, uploadColumn, uploadRow } from '../engine/engine.js';
 import { panelWidth, type Profile, SUM_LENGTH } from '../engine/profile.js';
 
 /** A piece of the data on the engine: shifted, scaled, and each row times the root of its weight. */
@@ -9,6 +9,11 @@ export interface Block {
   readonly region: Region;
   readonly values: Operand;
   readonly rootWeights?: Operand;
+}
+
+/** A frame, and an offset to subtract after it: the digits of a mean that its shift cannot hold. */
+export interface BlockFrame extends Frame {
+  readonly offset?: Float64Array;
 }
 
 /** How many terms are added in order before their sum moves up a level. */
@@ -85,7 +90,7 @@ export class Blocks {
   constructor(
     private readonly engine: Engine,
     readonly samples: Samples,
-    private readonly frame: Frame,
+    private readonly frame: BlockFrame,
     readonly side: Side = 'columns',
     isKept = false,
   ) {
@@ -131,7 +136,7 @@ export class Blocks {
         yield await engine.scope(() => {
           const block = this.cache?.[index];
           if (block) return term(block);
-          const loaded = this.weigh(region, engine.load(table, region, this.frame), weights);
+          const loaded = this.weigh(region, this.load(table, region), weights);
           if (this.cache) this.cache[index] = this.keep(loaded);
           return term(loaded);
         });
@@ -177,6 +182,13 @@ export class Blocks {
     return inWholeRuns(Math.min(LARGEST_PANELS / size, samples.rows / FEWEST_PANEL_BLOCKS));
   }
 
+  private load(table: Table, region: Region): Operand {
+    const { engine, frame } = this;
+    const values = engine.load(table, region, frame);
+    const offset = frame.offset?.subarray(region.column, region.column + region.columns);
+    return offset ? engine.subtract(values, uploadRow(engine, offset)) : values;
+  }
+
   private weigh(region: Region, values: Operand, weights?: Float64Array): Block {
     if (!weights) return { region, values };
     const rootWeights = uploadColumn(this.engine, weights);
@@ -195,10 +207,10 @@ export class Blocks {
 function areViews(
   profile: Profile,
   { table, rootWeights }: Samples,
-  { shift, factor }: Frame,
+  { shift, factor, offset }: BlockFrame,
   side: Side,
 ): boolean {
-  if (table?.kind !== 'tensor' || rootWeights) return false;
+  if (table?.kind !== 'tensor' || rootWeights || offset) return false;
   if (profile.isFused) return !shift || shift.every((value) => value === Math.fround(value));
   return (
     table.tensor.dtype === 'float32' && !shift && !factor && side === 'columns' && !!profile.viewAlignment

@@ -5,6 +5,7 @@ import { sum } from '../dense/vector.js';
 import { type Engine, type Operand, type Side, timesNumber } from '../engine/engine.js';
 import { Blocks } from './blocks.js';
 import { factorsFor, frameOf, shortenedShift } from './frames.js';
+import type { Moments } from './moments.js';
 import { scoresOf, sumGram, sumImages } from './products.js';
 import {
   type CenteredSource,
@@ -13,7 +14,6 @@ import {
   type Preprocessing,
   type Source,
 } from './source.js';
-import type { Spreads } from './spreads.js';
 
 /** Rows on an engine, with their columns measured. */
 export interface ScaledRows extends Pick<Source, 'engine' | 'columns' | 'maxRank'> {
@@ -25,6 +25,9 @@ export interface ScaledRows extends Pick<Source, 'engine' | 'columns' | 'maxRank
 
 /** The digits of a mean that are worth less than this many roundings of the data are not subtracted. */
 export const DROPPED_ROUNDOFFS = 8;
+
+/** Float64 rounds a mean by more than this share of the spread where a column varies only in its last digits. */
+const NEGLIGIBLE_REST = 2 ** -24;
 
 /** The data A, centred and scaled before any product. G is AᵀA where columns are paired, and AAᵀ where rows are. */
 export class CenteredRows implements CenteredSource {
@@ -40,7 +43,7 @@ export class CenteredRows implements CenteredSource {
   private formed?: Operand;
   private formedOnHost?: Matrix;
 
-  constructor(rows: ScaledRows, { mean, spread }: Spreads, side: Side, isKept: boolean) {
+  constructor(rows: ScaledRows, { mean, meanRest, spread }: Moments, side: Side, isKept: boolean) {
     const { engine, samples, norm } = rows;
     const { scale: divisors } = rows.columns;
     ({ engine: this.engine, columns: this.columns, maxRank: this.maxRank } = rows);
@@ -52,7 +55,9 @@ export class CenteredRows implements CenteredSource {
     // Paired rows round in proportion to whole rows, so there a column's own spread does not matter.
     const sizes = side === 'rows' && !divisors ? spread.map(() => norm / Math.sqrt(spread.length)) : spread;
     const shift = shortenedShift(engine, mean, sizes, DROPPED_ROUNDOFFS * engine.profile.roundoff);
-    this.blocks = new Blocks(engine, samples, frameOf(shift, factor), side, isKept);
+    const needsRest = meanRest.some((rest, j) => Math.abs(rest) > NEGLIGIBLE_REST * sizes[j]);
+    const offset = needsRest ? meanRest.map((rest, j) => rest * factor[j]) : undefined;
+    this.blocks = new Blocks(engine, samples, { ...frameOf(shift, factor), offset }, side, isKept);
     if (side === 'rows') this.scores = (vectors) => this.scoresAlong(vectors);
   }
 

@@ -16,6 +16,8 @@ export interface Moments extends Spreads {
   readonly blocks: Blocks;
   readonly offset: Float64Array;
   readonly factor: Float64Array;
+  /** What rounding to float64 took from the mean. */
+  readonly meanRest: Float64Array;
   /** Each column's root mean square in z. */
   readonly sizes: Float64Array;
   /** Whether the mean may have been summed unshifted, or by probes. It is then good only for the leading components. */
@@ -141,6 +143,7 @@ function measureIn(
     const isMeanRough = !!probes || (!!mayFold && engine.profile.precision === 'float32');
     return {
       mean,
+      meanRest: shift.map((value, j) => value - mean[j] + offset[j] / factor[j]),
       spread,
       isMeanRough,
       blocks,

@@ -27,8 +27,8 @@ test("'float32' keeps the promise, or refuses", { timeout }, async () => {
   expect(inFloat32, 'cases that were not refused').toBeGreaterThanOrEqual(wanted / 3);
 });
 
-// Whitening with long runs of equal terms or at the limit of float64, and a close pair of variances across the cut.
-const FOUND = { wasm: [352, 1041, 200_953, 202_311], tensorflow: [2529, 4365, 5016, 5830, 6783] };
+// Whitening with long runs of equal terms or at the limit of float64, a close pair of variances across the cut, and a rounded mean.
+const FOUND = { wasm: [352, 1041, 200_953, 202_311], tensorflow: [2529, 4365, 5016, 5830, 6783, 20_242] };
 
 test.runIf(isFast).each<number>(FOUND[backend] ?? [0])(
   'seed %i, which the long sweep found, keeps it',

@@ -206,3 +206,20 @@ describe('a matrix that is not symmetric among its small entries', () => {
     await expectFailure(() => linalg.eigh(matrix), 'INVALID_INPUT', /symmetric/);
   });
 });
+
+describe.each(['auto', 'float32', 'float64'] as const)(
+  'a mean that float64 must round, with precision %s',
+  (precision) => {
+    test.each([
+      [11, 60, 'auto'],
+      [23, 5, 'svd'],
+    ] as const)('adds no variance to %i × %i with the solver %s', async (n, d, solver) => {
+      const next = uniform(n);
+      const steps = tabulate(n, () => tabulate(d, () => Math.floor(4 * next())));
+      // Numbers this large are a quarter apart.
+      const rows = steps.map((row) => row.map((step) => 2 ** 50 + step));
+      const pca = await PCA.fit(rows, { nComponents: 5, solver, precision });
+      expectClose(pca.explainedVariance, independentPca(steps).variances.slice(0, 5), 0, 1e-4);
+    });
+  },
+);
