@@ -26,7 +26,7 @@ export interface ScaledRows extends Pick<Source, 'engine' | 'columns' | 'maxRank
 /** The digits of a mean that are worth less than this many roundings of the data are not subtracted. */
 export const DROPPED_ROUNDOFFS = 8;
 
-/** Float64 rounds a mean by more than this share of the spread where a column varies only in its last digits. */
+/** A mean's rounding is subtracted too if it exceeds this share of the spread, as where a column varies only in its last digits. */
 const NEGLIGIBLE_REST = 2 ** -24;
 
 /** The data A, centred and scaled before any product. G is AᵀA where columns are paired, and AAᵀ where rows are. */

@@ -16,7 +16,7 @@ export interface Moments extends Spreads {
   readonly blocks: Blocks;
   readonly offset: Float64Array;
   readonly factor: Float64Array;
-  /** What rounding to float64 took from the mean. */
+  /** The measured mean less `mean`, which is rounded to float64. */
   readonly meanRest: Float64Array;
   /** Each column's root mean square in z. */
   readonly sizes: Float64Array;
