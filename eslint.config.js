@@ -6,6 +6,7 @@ import tseslint from 'typescript-eslint';
 /** The folders of src/. Each may import only from those after it, and from the files at the top of src/. */
 const LAYERS = [
   'layers',
+  'kernel',
   'linalg',
   'alignment',
   'models',

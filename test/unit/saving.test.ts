@@ -134,7 +134,7 @@ describe.each(FIXTURES)('%s', (_, { saved, rows, transformed, restored, logLikel
   });
 
   test('is refused if it is of a newer version', () =>
-    expectFailure(() => load({ ...saved, version: 3 }), 'INVALID_MODEL', /version is 3.*Upgrade/));
+    expectFailure(() => load({ ...saved, version: 4 }), 'INVALID_MODEL', /version is 4.*Upgrade/));
 });
 
 test('a model takes the lowest version that holds it', async () => {
