@@ -13,7 +13,7 @@ const WIDEST_MERGED = 2048;
 
 /** The same map, in stages that stay accurate in float32. */
 export function mergedForFloat32(stages: readonly Stage[]): Stage[] {
-  return withScalingMerged(withRotationMerged(stages.map(withDiagonalMerged)));
+  return withScalingMerged(withRotationMerged(stages.map(withDiagonalMerged)), needsSplitProduct);
 }
 
 /**
@@ -29,13 +29,13 @@ function withDiagonalMerged(stage: Stage): Stage {
   return { ...stage, factors: [merged], diagonal: undefined };
 }
 
-/** Moves a scaling of the columns into a split product that follows it. */
-function withScalingMerged(stages: readonly Stage[]): Stage[] {
+/** Moves a scaling of the columns into the product that follows it, where that stage `takesScaling`. */
+export function withScalingMerged(stages: readonly Stage[], takesScaling: (stage: Stage) => boolean): Stage[] {
   const merged: Stage[] = [];
   for (const stage of stages) {
     const before = merged.at(-1);
     const gains = before?.factors.length === 0 && !before.offset ? before.diagonal : undefined;
-    if (!gains || gains.includes(0) || !needsSplitProduct(stage)) {
+    if (!gains || gains.includes(0) || !takesScaling(stage)) {
       merged.push(stage);
       continue;
     }

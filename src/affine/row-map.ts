@@ -1,6 +1,6 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { type Features, leadingShape, sizeOf } from '../data/features.js';
-import type { PlainRows } from '../data/common-forms.js';
+import { axesOf, type Keyed, type PlainRows } from '../data/common-forms.js';
 import { plainRows } from '../data/forms.js';
 import { hostTable } from '../data/host-table.js';
 import { overflow, requireFeatures, type Results, resultsFor, shaped, wrongWidth } from '../data/results.js';
@@ -12,9 +12,11 @@ import { finish, type Work } from '../dense/work.js';
 import { checkTensor } from '../engine/hold.js';
 import { tensorColumns } from '../engine/tensor-columns.js';
 import { splitShift, subtractShift } from '../engine/tensor-ops.js';
+import { isSparse, readSparse, sparseShape } from '../sparse/read.js';
 import { mergedForFloat32 } from './merged-stages.js';
 import { mapOnHost } from './on-host.js';
 import { applyToSample } from './on-sample.js';
+import { mapSparse } from './on-sparse.js';
 import { onDevice } from './on-tensors.js';
 import { needsSplitProduct } from './split-product.js';
 import type { Stage } from './stage.js';
@@ -67,6 +69,7 @@ export class RowMap {
   /** {@link apply}, which can pause between blocks of plain rows. */
   *applyInSteps(input: unknown): Work<unknown> {
     if (isTensor(input)) return this.applyToTensor(input);
+    if (isSparse(input, this.options)) return yield* this.applyToSparse(input);
     const columns = this.options.featureNames && tensorColumns(input, this.options);
     if (columns) return this.applyToColumns(columns);
 
@@ -77,7 +80,7 @@ export class RowMap {
     const table = hostTable(plain);
     const mapped = yield* this.mapOnBackend(table, results);
     if (mapped) return mapped;
-    yield* this.mapInFloat64(table, results);
+    yield* mapOnHost(table, this.stages, this.writerTo(results));
     return results.value();
   }
 
@@ -97,6 +100,16 @@ export class RowMap {
       const y = map.apply(tf.reshape(x, [...leading, this.inputs]));
       return outputShape ? tf.reshape(y, [...leading, ...outputShape]) : y;
     });
+  }
+
+  private *applyToSparse(input: Keyed): Work<unknown> {
+    const { stages, options } = this;
+    const shape = sparseShape(input);
+    if (shape[1] !== this.inputs) throw wrongWidth(this.inputs, options, `a sparse matrix of shape [${shape.join(', ')}]`);
+    const results = resultsFor(axesOf(input, shape, {}), this.outputs);
+    const matrix = yield* readSparse(input, options.featureNames);
+    yield* mapSparse(matrix, stages, !!options.squares, this.writerTo(results));
+    return results.value();
   }
 
   private tensorMap(centered: number[]): TensorMap {
@@ -159,9 +172,10 @@ export class RowMap {
     }
   }
 
-  private mapInFloat64(table: HostTable, { largest, data, write }: Results): Work<void> {
+  /** A function that checks and stores the float64 images of some rows. */
+  private writerTo({ largest, data, write }: Results): (image: Matrix, row: number) => void {
     const { squares } = this.options;
-    return mapOnHost(table, this.stages, (image, row) => {
+    return (image, row) => {
       const result = squares ? sumSquares(image, squares) : image;
       if (!(Math.sqrt(squaresOf(result)) <= largest)) {
         const bad = result.data.findIndex((value) => !(Math.abs(value) <= largest));
@@ -169,7 +183,7 @@ export class RowMap {
       }
       if (data) copyOut(data, row * result.columns, result);
       else write(result.data, row);
-    });
+    };
   }
 }
 

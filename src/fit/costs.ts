@@ -4,6 +4,7 @@ import { MAX_DENSE_SIDE, MAX_GRAM_SIDE } from '../limits.js';
 import type { Solver } from '../solvers/attempt.js';
 import { passCost } from '../sources/blocks.js';
 import { cheapestIteration, eigenCost, gramReadingCost, type Workload } from './iteration-costs.js';
+import { sparseGramCost } from './sparse-costs.js';
 
 /** The elementwise steps that sum the parts of G, and then centre and scale it. */
 const PASSES_OVER_GRAM = 16;
@@ -19,7 +20,8 @@ export function costsOf(profile: Profile, workload: Workload, solver: Solver | '
       : eigenCost(shortSide, count) + gramReadingCost(profile, shortSide);
   const onRows = cheapestIteration(profile, workload, 'rows', solver);
   const onGram = cheapestIteration(profile, workload, 'gram', solver);
-  const rows = iterates && !hasGram ? passCost(profile, workload, 1) + onRows.total : Infinity;
+  const measuring = workload.sparsity ? 0 : passCost(profile, workload, 1);
+  const rows = iterates && !hasGram ? measuring + onRows.total : Infinity;
   const gram = iterates ? forming + onGram.total : Infinity;
   const direct = forming + factoring;
   // Any fit also reads its first rows and its results.
@@ -35,6 +37,7 @@ function gramCost(profile: Profile, workload: Workload): number {
   if (workload.hasGram) return 0;
   if (size > MAX_GRAM_SIDE || size * size > profile.maxSize) return Infinity;
   const finishing = (PASSES_OVER_GRAM * size * size) / profile.elementsPerMs;
+  if (workload.sparsity) return sparseGramCost(profile, workload, workload.sparsity) + finishing;
   // These skip half of the products, and transpose nothing.
   if (profile.precision === 'float64' || profile.isFused)
     return passCost(profile, workload, size) + finishing;

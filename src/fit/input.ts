@@ -5,6 +5,9 @@ import type { FitData } from '../data/types.js';
 import { withTable } from '../engine/hold.js';
 import { summaryProblem } from '../sources/from-summary.js';
 import { rowsProblem } from '../sources/rows.js';
+import { sparseProblem } from '../sources/sparse-rows.js';
+import { isSparse } from '../sparse/read.js';
+import { sparseSamples } from './sparse.js';
 import { absorb, type Absorbed, type StreamSettings } from '../streaming/absorb.js';
 import { ROUGH_SHARE } from '../streaming/leading.js';
 import { isDataset, isStream } from '../streaming/source.js';
@@ -34,7 +37,7 @@ export async function fitComponents(
       requireFitForWidth(options, columns);
     },
   };
-  const parameters = await withInput(x, options, task, stream, (input) =>
+  const parameters = isSparse(x, reading) ? await fit(sparseProblem(await sparseSamples(x, options, reading, task)), options, task) : await withInput(x, options, task, stream, (input) =>
     fit(
       'samples' in input
         ? rowsProblem(input.samples)

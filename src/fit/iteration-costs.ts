@@ -3,13 +3,17 @@ import { hostProfile, type Profile } from '../engine/profile.js';
 import type { IterationAttempt, Solver } from '../solvers/attempt.js';
 import { growthRate } from '../solvers/chebyshev.js';
 import { krylovWidth } from '../solvers/krylov.js';
+import { LANCZOS_WIDTH, lanczosCapacity } from '../solvers/lanczos.js';
 import type { Placement } from '../solvers/placement.js';
 import { blockWidth } from '../solvers/qr-iteration.js';
 import { passCost, type Sides } from '../sources/blocks.js';
+import type { Sparsity } from '../sources/source.js';
+import { sparseProductCost } from './sparse-costs.js';
 
 export interface Workload extends Sides {
   readonly count: number;
   readonly hasGram: boolean;
+  readonly sparsity?: Sparsity;
   /** Whether the blocks stay on the engine between passes. */
   readonly isKept?: boolean;
   /** Whether the iteration begins from vectors that are nearly right. */
@@ -24,7 +28,7 @@ export interface IterationCost {
   readonly step: number;
   readonly applyCost: number;
   readonly placement: Placement;
-  readonly keepsBlocks: boolean;
+  readonly method: IterationAttempt['method'];
 }
 
 type Operator = IterationAttempt['operator'];
@@ -45,6 +49,9 @@ const FILTER_GAIN = { float32: 11, float64: 28 };
 
 /** Krylov's method needs about this many steps, and up to three more as the spare vectors become few. */
 const KRYLOV_STEPS = { float32: 5, float64: 8 };
+
+/** The steps of Lanczos's method. */
+const LANCZOS_STEPS = { least: 14, perComponent: 0.6 };
 
 /** The fraction of those that is left when float32 has done what it can. */
 const WARM_FRACTION = 0.4;
@@ -77,6 +84,8 @@ export function cheapestIteration(
     const filtered = filterCost(profile, workload, operator, placement);
     const krylov = krylovCost(profile, workload, operator, placement);
     // Krylov's method saves products at the price of more small steps, which only the host has for next to nothing.
+    // Sparse products cost far less than the algebra on wide blocks.
+    if (operator === 'rows' && workload.sparsity) return [filtered, lanczosCost(profile, workload)];
     if (operator === 'rows') return profile.isGpu ? filtered : krylov;
     // It gives up sooner than the filter, so on G it needs the factoring behind it.
     const isOnHost = placement === 'host' || profile.precision === 'float64';
@@ -122,7 +131,7 @@ export function filterCost(
   const steps = 4 + FILTER_GAIN[profile.precision] / Math.max(0.9, growthRate(width, count));
   const cycles = hasRoughQr ? CYCLES - 1 : CYCLES;
   const total = start + (steps * product + cycles * cycle) * (workload.isWarm ? WARM_FRACTION : 1);
-  return { total, step: product + cycle / 8, applyCost: product / cycle, placement, keepsBlocks: false };
+  return { total, step: product + cycle / 8, applyCost: product / cycle, placement, method: 'filter' };
 }
 
 function krylovCost(
@@ -142,7 +151,17 @@ function krylovCost(
   const steps =
     (KRYLOV_STEPS[products.precision] + (3 * count) / width) * (workload.isWarm ? WARM_FRACTION : 1);
   const total = start + steps * (product + cycle);
-  return { total, step: product + cycle, applyCost: product / cycle, placement, keepsBlocks: true };
+  return { total, step: product + cycle, applyCost: product / cycle, placement, method: 'krylov' };
+}
+
+function lanczosCost(profile: Profile, workload: Workload): IterationCost {
+  const { shortSide: size, count } = workload;
+  const capacity = lanczosCapacity(count, size);
+  const algebra = (6 * LANCZOS_WIDTH * capacity * size) / profile.flopsPerMs;
+  const product = productCost(profile, workload, LANCZOS_WIDTH, 'rows');
+  const steps = LANCZOS_STEPS.least + LANCZOS_STEPS.perComponent * count;
+  const total = 2 * capacity > size ? Infinity : steps * (product + algebra) + 4 * eigenCost(capacity, count);
+  return { total, step: product + algebra, applyCost: product / algebra, placement: 'engine', method: 'lanczos' };
 }
 
 /** One product of G with `width` vectors. */
@@ -152,6 +171,7 @@ function productCost(profile: Profile, workload: Workload, width: number, operat
     return (
       size * size * ((2 * width) / profile.flopsPerMs + (profile.keepsPacked ? 0 : 1 / profile.packedPerMs))
     );
+  if (workload.sparsity) return sparseProductCost(profile, workload, workload.sparsity, width);
   const isReady = workload.isKept && profile.keepsPacked;
   const speeds = isReady ? { ...profile, packedPerMs: Infinity, elementsPerMs: Infinity } : profile;
   return passCost(speeds, workload, 4 * width, 4) + OPS_AROUND_PASS * profile.msPerOperation;

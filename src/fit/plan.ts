@@ -43,13 +43,14 @@ const REFINEMENT_COST = 3;
 const LEADING = { count: 1 / 3, share: 0.9 };
 
 export async function planFit(problem: Problem, settings: Settings): Promise<Plan> {
-  const { samples, shortSide, longSide } = problem;
+  const { samples, sparsity, shortSide, longSide } = problem;
+  const hasRows = !!(samples ?? sparsity);
   const count = settings.count ?? Math.min(TYPICAL_COUNT, shortSide);
   const isKept = samples && isWorthKeeping(samples, pairedSide(samples));
   const staysOnEngine = settings.orthogonalizer === 'householder';
-  const workload = { shortSide, longSide, count, isKept, staysOnEngine, hasGram: !samples };
+  const workload = { shortSide, longSide, count, isKept, staysOnEngine, sparsity, hasGram: !hasRows };
   // A given matrix is on the host already, so only an iteration on it is work for a backend.
-  const staysOnHost = !samples && settings.solver !== 'auto' && settings.solver !== 'qr';
+  const staysOnHost = !hasRows && settings.solver !== 'auto' && settings.solver !== 'qr';
   const precision = problem.needsFloat64 || staysOnHost ? 'float64' : settings.precision;
   const cost = (profile: Profile) => costsOf(profile, workload, settings.solver).least;
   const profiles = await chooseEngines({
@@ -58,18 +59,18 @@ export async function planFit(problem: Problem, settings: Settings): Promise<Pla
     size: shortSide * longSide,
     cost,
   });
-  if (!samples && precision === 'float32') profiles.push(hostProfile());
+  if (!hasRows && precision === 'float32') profiles.push(hostProfile());
 
   const routes = profiles.map((profile, i) => {
     const own = i > 0 ? { ...workload, isWarm: true } : workload;
     const costs = costsOf(profile, own, settings.solver);
     const fallback = profiles[i + 1] && costsOf(profiles[i + 1], workload, settings.solver);
     const attempts = iterationsOn(profile, own, settings, costs, fallback);
-    if ((samples ? settings.solver !== 'qr' : !fallback) && shortSide <= MAX_DENSE_SIDE)
-      attempts.push(directAttempt(profile, problem, settings));
+    if ((hasRows ? settings.solver !== 'qr' : !fallback) && shortSide <= MAX_DENSE_SIDE)
+      attempts.push(directAttempt(profile, workload, settings));
     // Where the digits cost next to nothing, nobody should have to ask for them.
     const isExact =
-      profile.precision === 'float64' && (precision === 'float64' || costs.least < NEGLIGIBLE_MS);
+      profile.precision === 'float64' && ((sparsity ? settings.precision : precision) === 'float64' || costs.least < NEGLIGIBLE_MS);
     return { profile, attempts, isExact, hasFallback: !!fallback };
   });
   return routes.filter(({ attempts }) => attempts.length > 0);
@@ -120,10 +121,10 @@ function iterationsOn(
 function iteration(
   operator: IterationAttempt['operator'],
   count: number,
-  { step, applyCost, placement, keepsBlocks }: IterationCost,
+  { step, applyCost, placement, method }: IterationCost,
   limit: number,
 ): IterationAttempt {
-  return { solver: 'qr', operator, count, placement, keepsBlocks, budget: limit / step, applyCost };
+  return { solver: 'qr', operator, count, placement, method, budget: limit / step, applyCost };
 }
 
 function countsToTry({ count, most }: Goal): number[] {
@@ -136,11 +137,11 @@ function countsToTry({ count, most }: Goal): number[] {
 
 function directAttempt(
   profile: Profile,
-  { samples, shortSide }: Problem,
+  { hasGram, shortSide }: Workload,
   { solver, count = shortSide }: Settings,
 ): Attempt {
-  const passes = samples ? REFINEMENTS[profile.precision] : 0;
-  if (solver === 'svd' && samples) return { solver, count: shortSide, passes };
+  const passes = hasGram ? 0 : REFINEMENTS[profile.precision];
+  if (solver === 'svd' && !hasGram) return { solver, count: shortSide, passes };
   return { solver: 'eig', count, passes, isRemedy: solver === 'qr' };
 }
 

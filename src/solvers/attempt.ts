@@ -21,8 +21,8 @@ export interface IterationAttempt {
   readonly operator: (typeof OPERATORS)[number];
   /** By default, all of it runs on the source's engine. */
   readonly placement?: Placement;
-  /** Whether to keep earlier blocks (Krylov) rather than filter. */
-  readonly keepsBlocks?: boolean;
+  /** By default the block is filtered. The others keep their earlier blocks, which Lanczos's method makes narrow. */
+  readonly method?: 'filter' | 'krylov' | 'lanczos';
   /** The most products that are worth making. */
   readonly budget: number;
   /** The cost of one product, in units of the other work in a cycle. */

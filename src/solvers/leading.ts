@@ -4,6 +4,7 @@ import { rowRange } from '../dense/matrix.js';
 import { seededRandom } from '../dense/random.js';
 import { type Brief, type IterationAttempt, type Outcome, resolvedVectors, review } from './attempt.js';
 import { iterateWithMemory } from './krylov.js';
+import { iterateByLanczos } from './lanczos.js';
 import { enginesFor } from './placement.js';
 import { iterate } from './qr-iteration.js';
 import type { EigenProblem } from './ritz.js';
@@ -19,9 +20,11 @@ const EXACT_RESIDUAL = 1e-10;
 /** Measured: a product with G errs by up to this many roundoffs of the largest value. */
 export const GRAM_ROUNDOFFS = 16;
 
+const METHODS = { filter: iterate, krylov: iterateWithMemory, lanczos: iterateByLanczos };
+
 export async function solveByIteration(
   before: Pick<Outcome, 'source' | 'start' | 'iterations'>,
-  { count, operator, placement, keepsBlocks, budget, applyCost }: IterationAttempt,
+  { count, operator, placement, method = 'filter', budget, applyCost }: IterationAttempt,
   brief: Brief,
 ): Promise<Outcome> {
   const isCentered = operator === 'centered';
@@ -43,7 +46,7 @@ export async function solveByIteration(
     applyCost,
     budget,
     // The sketch's images are a first product that has been paid for.
-    start: before.start ?? (keepsBlocks ? sketch?.images : undefined),
+    start: before.start ?? (method === 'krylov' ? sketch?.images : undefined),
   };
   const tolerance =
     brief.tolerance ?? (brief.isExact ? EXACT_RESIDUAL : PROMISED_RESIDUAL[profile.precision]);
@@ -52,7 +55,7 @@ export async function solveByIteration(
     (profile.precision === 'float64' || (!!gram && !!sketch && !engines.products.profile.isGpu));
   const aim = goesOn ? Math.min(tolerance, CHEAP_RESIDUAL) : tolerance;
   const random = seededRandom(brief.seed + before.iterations);
-  const result = await (keepsBlocks ? iterateWithMemory : iterate)(engines, problem, {
+  const result = await METHODS[method](engines, problem, {
     ...brief,
     tolerance,
     aim,
@@ -64,7 +67,7 @@ export async function solveByIteration(
   const rounding = isCentered ? 0 : gramError(source, values[0]);
   const pairs: Eigenpairs = {
     values: values.subarray(0, count),
-    vectors: rowRange(vectors, 0, count),
+    vectors: rowRange(vectors, 0, Math.min(count, vectors.rows)),
     rounding: new Float64Array(count + 1).fill(rounding),
     truncation,
   };

@@ -114,8 +114,11 @@ export function rayleighRitz(
   });
 }
 
+/** What convergence is judged by. */
+export type RitzValues = Pick<Ritz, 'values' | 'residualNorms' | 'rounding'>;
+
 /** Where the spectrum outside the block starts. The last value is too low by up to its residual. */
-export function edgeOf({ values, residualNorms }: Ritz): number {
+export function edgeOf({ values, residualNorms }: RitzValues): number {
   return values.at(-1)! + residualNorms.at(-1)!;
 }
 
@@ -142,7 +145,7 @@ function convergenceOf(
   { profile }: Engine,
   problem: EigenProblem,
   tolerance: number,
-  ritz: Ritz,
+  ritz: RitzValues,
 ): Convergence {
   const noise = problem.noise(ritz.values[0]);
   const fullFloor = ((problem.floor?.(ritz.values[0]) ?? 0) * tolerance) / PROMISE.auto.angle;
@@ -184,7 +187,7 @@ export function progressOf(
   engine: Engine,
   problem: EigenProblem,
   { tolerance, aim = tolerance }: IterationSettings,
-  ritz: Ritz,
+  ritz: RitzValues,
 ) {
   return {
     enough: convergenceOf(engine, problem, tolerance, ritz),

@@ -37,11 +37,19 @@ export interface FirstUse {
   readonly isFewOnly?: boolean;
 }
 
+/** What the cost of sparse data depends on. */
+export interface Sparsity {
+  readonly entries: number;
+  /** The products of two entries that add up to G. */
+  readonly pairs: number;
+}
+
 /** An input before an engine is chosen: its sizes, for the plan, and the way to its source. G has the short side. */
 export interface Problem extends Sides {
   readonly shape: DataShape;
-  /** The rows that G comes from. Without them, G is given. */
+  /** The dense rows that G comes from. With neither these nor `sparsity`, G is given. */
   readonly samples?: Samples;
+  readonly sparsity?: Sparsity;
   /** Whether float32 would waste digits that were dear to keep. */
   readonly needsFloat64?: boolean;
   /** The part of the promised relative error that may have gone into making this input. */

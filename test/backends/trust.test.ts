@@ -73,7 +73,7 @@ describe.skipIf(isGpu)('float64 takes over', () => {
   /** Iterates in float32 with these operators, if any, and then in float64. */
   async function handOver(rows: number[][], count: number, operators: string[]) {
     const route = (profile, attempts, hasFallback) => ({ profile, attempts, hasFallback, isExact: false });
-    const onHost = route(hostProfile(), [{ ...iteration('rows', count), keepsBlocks: true }], false);
+    const onHost = route(hostProfile(), [{ ...iteration('rows', count), method: 'krylov' }], false);
     const onBackend = route(
       activeProfile(),
       operators.map((operator) => iteration(operator, count)),

@@ -60,4 +60,20 @@ export interface Kernels {
    * `step` apart. `size`, `start` and `end` are multiples of four.
    */
   updateAndMultiply(step: number, size: number, start: number, end: number): void;
+
+  /**
+   * Writes at `scores` the product of a's rows from `row` up to `end` with the matrix at `vectors`. Both have `width`
+   * columns. It may read and write up to seven entries past them.
+   */
+  sparseScores(scores: number, vectors: number, width: number, a: HeldSparse, row: number, end: number): void;
+
+  /** Adds the transpose of those rows times the matrix at `scores` to that at `images`. Both have `SPARSE_STRIP` columns. */
+  addSparseImages(images: number, scores: number, a: HeldSparse, row: number, end: number): void;
+}
+
+/** Where compressed rows lie in the heap. `starts` and `indices` hold 32-bit integers. */
+export interface HeldSparse {
+  readonly starts: number;
+  readonly indices: number;
+  readonly values: number;
 }

@@ -15,3 +15,6 @@ export const SUMS = PACKED_LEFT + TILE * DEPTH;
 
 /** The end of all that. Held matrices lie after it. */
 export const PRODUCT_ROOM = SUMS + TILE * TILE;
+
+/** The vectors that a sparse product takes at a time. One entry of each fills a cache line. */
+export const SPARSE_STRIP = 8;

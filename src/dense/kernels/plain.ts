@@ -4,10 +4,12 @@ import { addMultiple, dot, rotate } from '../runs.js';
 import type { Kernels } from './kernels.js';
 import { PLAIN_COLUMNS } from './plain-columns.js';
 import { plainProduct } from './plain-product.js';
+import { plainSparse } from './plain-sparse.js';
 
 export const plainKernels = (heap: Float64Array): Kernels => ({
   ...plainProduct(),
   ...PLAIN_COLUMNS,
+  ...plainSparse(heap),
 
   narrow(target, at, from, length) {
     target.set(heap.subarray(from, from + length), at);

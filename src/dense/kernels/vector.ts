@@ -6,7 +6,7 @@ import { PASSAGE_SIZE } from './layout.js';
 
 /** What `assembly/` exports. The kernels that take blocks and arrays get them as positions in the heap. */
 type Exports = Pick<Kernels, 'dots' | 'subtractMultiples' | 'rotations' | 'updateAndMultiply'> &
-  Record<'pack' | 'multiply' | 'shiftAndScale' | 'addColumnSums' | 'narrow', (...values: number[]) => void>;
+  Record<'pack' | 'multiply' | 'shiftAndScale' | 'addColumnSums' | 'narrow' | 'sparseScores' | 'addSparseImages', (...values: number[]) => void>;
 
 const ENTRIES_PER_PAGE = 2 ** 13;
 
@@ -50,12 +50,16 @@ function adapt(exports: Exports, heap: Float64Array): Kernels {
   const narrowed = new Float32Array(heap.buffer, 0, 2 * PASSAGE_SIZE);
   // Taken out once, since V8 looks names up slowly in an instance's exports.
   const { pack, multiply, shiftAndScale, addColumnSums, narrow } = exports;
-  const { dots, subtractMultiples, rotations, updateAndMultiply } = exports;
+  const { dots, subtractMultiples, rotations, updateAndMultiply, sparseScores, addSparseImages } = exports;
   return {
     dots,
     subtractMultiples,
     rotations,
     updateAndMultiply,
+    sparseScores: (scores, vectors, width, { starts, indices, values }, row, end) =>
+      sparseScores(scores, vectors, width, starts, indices, values, row, end),
+    addSparseImages: (images, scores, { starts, indices, values }, row, end) =>
+      addSparseImages(images, scores, starts, indices, values, row, end),
     pack(to, source) {
       const { offset, rowStep, columnStep } = inside(heap, source);
       pack(to, offset, rowStep, columnStep, source.rows, source.columns);

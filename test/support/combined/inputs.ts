@@ -2,8 +2,9 @@
 import * as tf from '@tensorflow/tfjs-core';
 import type { Transform } from 'tfjs-pca';
 import { tabulate } from '../planted.js';
+import { sparseOf } from '../sparse.js';
 
-export type InputKind = 'tensor' | 'flat' | 'rows' | 'batches';
+export type InputKind = 'tensor' | 'flat' | 'rows' | 'batches' | 'csr' | 'csc';
 
 /** A matrix, with the options that its true components depend on. */
 export interface Sample {
@@ -16,6 +17,7 @@ export interface Sample {
 export function inputOf(sample: Sample, kind: InputKind): any {
   const { data, shape } = sample;
   if (kind === 'tensor') return tf.tensor2d(data as Float32Array, shape);
+  if (kind === 'csr' || kind === 'csc') return sparseOf(sample, kind);
   return kind === 'flat' ? { data, shape } : kind === 'rows' ? rowsOf(sample) : batchesOf(sample);
 }
 

@@ -13,12 +13,13 @@ export async function fitAndJudge(
   kind: InputKind,
   options: PCAOptions,
   reference: Reference,
+  fit = PCA.fit,
 ) {
   const { nComponents = Math.min(...sample.shape), precision = 'auto', whiten } = options;
   const x = inputOf(sample, kind);
   let model: PCA | undefined;
   try {
-    model = await PCA.fit(x, { ...sample.options, ...options, signal: caseSignal() });
+    model = await fit(x, { ...sample.options, ...options, signal: caseSignal() });
     const ratios: Ratios = {
       ...promiseRatios(model, reference, precision),
       ...momentRatios(model, reference),

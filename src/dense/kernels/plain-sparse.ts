@@ -1,0 +1,25 @@
+import { addMultiple } from '../runs.js';
+import type { HeldSparse, Kernels } from './kernels.js';
+import { SPARSE_STRIP as STRIP } from './layout.js';
+
+export function plainSparse(heap: Float64Array): Pick<Kernels, 'sparseScores' | 'addSparseImages'> {
+  const listsOf = (a: HeldSparse) => [a.starts, a.indices].map((at) => new Int32Array(heap.buffer, 8 * at));
+  return {
+    sparseScores(scores, vectors, width, a, row, end) {
+      const [starts, indices] = listsOf(a);
+      heap.fill(0, scores, scores + (end - row) * width);
+      for (let to = scores; row < end; row++, to += width) {
+        for (let at = starts[row]; at < starts[row + 1]; at++)
+          addMultiple(heap, to, heap, vectors + width * indices[at], width, heap[a.values + at]);
+      }
+    },
+
+    addSparseImages(images, scores, a, row, end) {
+      const [starts, indices] = listsOf(a);
+      for (let from = scores; row < end; row++, from += STRIP) {
+        for (let at = starts[row]; at < starts[row + 1]; at++)
+          addMultiple(heap, images + STRIP * indices[at], heap, from, STRIP, heap[a.values + at]);
+      }
+    },
+  };
+}

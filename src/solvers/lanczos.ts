@@ -1,0 +1,116 @@
+import { PROMISE } from '../accuracy/promise.js';
+import { blockOf, copyBlock } from '../dense/block.js';
+import { diagonalMatrix, type Matrix, rowOf, rowRange, zeros } from '../dense/matrix.js';
+import { addProduct } from '../dense/multiply.js';
+import { symmetricEigen } from '../dense/symmetric-eigen.js';
+import { largestMagnitude, length, vectorOf } from '../dense/vector.js';
+import { LanczosBasis } from './lanczos-basis.js';
+import type { Engines } from './placement.js';
+import { type EigenProblem, type IterationResult, type IterationSettings, progressOf, type RitzValues } from './ritz.js';
+
+/** Narrower blocks need fewer products in all, but read the basis more often. */
+export const LANCZOS_WIDTH = 8;
+
+/** Measured: the basis is best restarted with this many vectors beyond twice the count, and keeps this share of its spare ones. */
+const SPARE = { vectors: 64, kept: 1 / 3 };
+
+/** A basis of long vectors has only so many spare numbers, 128 MiB, but never fewer than three spare blocks. */
+const MOST_SPARE_NUMBERS = 2 ** 24;
+
+/** Once the tolerance is met, the aim is worth this share of the steps so far. */
+const EXTRA_STEPS = 1 / 2;
+
+/** Values that differ by less than this many residuals may be a mixture of more vectors than have been found. */
+const TIE_RESIDUALS = 30;
+
+/** The most vectors in the basis. */
+export function lanczosCapacity(count: number, size: number): number {
+  const spare = Math.max(3 * LANCZOS_WIDTH, Math.min(SPARE.vectors, MOST_SPARE_NUMBERS / size));
+  return LANCZOS_WIDTH * Math.ceil((2 * count + spare) / LANCZOS_WIDTH);
+}
+
+/**
+ * Block Krylov iteration with blocks narrower than the count: Lanczos's method with thick restarts (Wu and Simon), in
+ * float64. Where products are cheap, it spares most of the algebra on wide blocks. It is as accurate as a formed G.
+ */
+export async function iterateByLanczos(
+  { block: engine }: Engines,
+  problem: EigenProblem,
+  settings: IterationSettings,
+): Promise<IterationResult> {
+  const { task } = engine;
+  const { size, count } = problem;
+  const width = LANCZOS_WIDTH;
+  const capacity = lanczosCapacity(count, size);
+  const kept = capacity - width * Math.floor(((1 - SPARE.kept) * (capacity - count)) / width);
+  const basis = new LanczosBasis(capacity, width, size, settings.random);
+  // G within the basis. Only the upper triangle is filled.
+  const projected = zeros(capacity, capacity);
+  let [iterations, nextLook, lastStep] = [1, 0, Infinity];
+  task.begin('solve', 0.9);
+  try {
+    for (let step = 1; ; step++) {
+      const images = (await problem.apply(basis.next)) as Matrix;
+      const { inside, outside } = await task.run(basis.extend(images));
+      const rows = basis.count;
+      copyBlock(blockOf(projected, 0, rows - width, rows, width), blockOf(inside));
+      const isFull = rows === capacity;
+      if (rows < count + width || (!isFull && step < Math.min(nextLook, lastStep))) continue;
+
+      const ritz = await task.run(ritzPairs(projected, rows, isFull ? kept : count + width, outside));
+      const { enough, aimed } = progressOf(engine, problem, settings, ritz);
+      if (enough.converged) lastStep = Math.min(lastStep, step * (1 + EXTRA_STEPS));
+      task.advance(1 / (1 + Math.log(Math.max(1, largestMagnitude(aimed.excess)))));
+      const isSpent = step > problem.budget || (isFull && iterations >= settings.maxIterations);
+      if (aimed.converged || (enough.converged && step >= lastStep) || isSpent) {
+        const sure = countBeforeDoubt(problem, ritz);
+        await task.run(basis.restart(rowRange(ritz.rotation, 0, sure)));
+        const converged = enough.converged && sure === count;
+        return { values: ritz.values, vectors: basis.vectors(), truncation: enough.truncation, converged, iterations };
+      }
+      if (isFull) {
+        await task.run(basis.restart(ritz.rotation));
+        copyBlock(blockOf(projected, 0, 0, kept, kept), blockOf(diagonalMatrix(ritz.values)));
+        iterations++;
+      }
+      // A look takes an eigen-solve, and a step seldom gains more than a digit.
+      nextLook = step + Math.min(step, Math.log10(largestMagnitude((enough.converged ? aimed : enough).excess)));
+    }
+  } finally {
+    basis.close();
+  }
+}
+
+/** The `count` leading pairs within the first `rows` of the basis. Only the last block's images reach outside it. */
+function* ritzPairs(projected: Matrix, rows: number, count: number, outside: Matrix) {
+  const within = zeros(rows, rows);
+  copyBlock(blockOf(within), blockOf(projected, 0, 0, rows, rows));
+  const { values, vectors: rotation } = yield* symmetricEigen(within, count);
+  const residuals = zeros(count, outside.columns);
+  yield* addProduct(blockOf(residuals), blockOf(rotation, 0, rows - outside.rows), blockOf(outside));
+  return {
+    rotation,
+    values: values.subarray(0, count),
+    residualNorms: vectorOf(count, (i) => length(rowOf(residuals, i))),
+    rounding: new Float64Array(count),
+  };
+}
+
+/**
+ * A block finds no more vectors of one eigenvalue than it is wide. So where that many tie, others may be missing, and
+ * the values after them are in doubt.
+ */
+function countBeforeDoubt(
+  problem: EigenProblem,
+  { values, residualNorms }: RitzValues,
+): number {
+  const { count } = problem;
+  const noise = problem.noise(values[0]);
+  for (let first = 0, end = LANCZOS_WIDTH; end < count; first++, end++) {
+    const residual = largestMagnitude(residualNorms, first, LANCZOS_WIDTH);
+    const isTie = values[first] - values[end - 1] <= TIE_RESIDUALS * (residual + noise);
+    const matters = values[first] - values[count - 1] > PROMISE.float64.relative * values[first] + noise;
+    if (isTie && matters) return end;
+  }
+  return count;
+}

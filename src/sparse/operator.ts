@@ -1,0 +1,92 @@
+import type { HeldSparse } from '../dense/kernels/kernels.js';
+import { SPARSE_STRIP as STRIP } from '../dense/kernels/layout.js';
+import { borrowWorkspace, type Workspace } from '../dense/kernels/workspace.js';
+import { type Matrix, zeros } from '../dense/matrix.js';
+import { shouldYield } from '../dense/pace.js';
+import type { Work } from '../dense/work.js';
+import type { CenteredSparse } from './centered.js';
+import { heldSize, hold } from './held.js';
+import { runEnd } from './matrix.js';
+
+/** A run of rows is summed by itself, which bounds the rounding. It is long enough to make adding it to the total cheap. */
+const RUN = { rows: 512, entriesPerColumn: 64 };
+
+/** The rows and entries that go through both kernels at a time, and so stay in cache between them. */
+const PIECE = { rows: 512, entries: 2 ** 13 };
+
+/** The heap holds the number −1, a piece's scores, three strips (vectors, images and a run's part of those) and the rows. */
+const SCORES = STRIP;
+const VECTORS = SCORES + STRIP * PIECE.rows;
+
+/** V ↦ V·AᵀA. Scores are centred before they are multiplied again, so this is as accurate as with centred dense rows. */
+export class SparseOperator {
+  private constructor(
+    private readonly a: Pick<CenteredSparse, 'rows' | 'starts' | 'byColumn'>,
+    private readonly held: HeldSparse,
+    private readonly workspace: Workspace,
+    private readonly stripSize: number,
+  ) {}
+
+  static *of(a: CenteredSparse): Work<SparseOperator> {
+    const stripSize = STRIP * (a.columns + 1);
+    const position = VECTORS + 3 * stripSize;
+    const workspace = borrowWorkspace(position + heldSize(a.starts[a.rows], a.rows));
+    return new SparseOperator(a, yield* hold(a, workspace.heap, position), workspace, stripSize);
+  }
+
+  *apply(vectors: Matrix): Work<Matrix> {
+    const images = zeros(vectors.rows, vectors.columns);
+    for (let first = 0; first < vectors.rows; first += STRIP) {
+      const count = Math.min(STRIP, vectors.rows - first);
+      if (count < STRIP) this.workspace.heap.fill(0, VECTORS, VECTORS + this.stripSize);
+      for (let c = 0; c < count; c += 2) this.interleave(vectors, first, c, Math.min(c + 1, count - 1));
+      yield* this.multiplyStrip();
+      for (let c = 0; c < count; c += 2) this.separate(images, first, c, Math.min(c + 1, count - 1));
+    }
+    return images;
+  }
+
+  /** Puts two vectors in their lanes, each followed by minus its product with the mean. */
+  private interleave({ columns: size, data }: Matrix, first: number, lane: number, other: number): void {
+    const { heap } = this.workspace;
+    const { byColumn } = this.a;
+    let [sum, otherSum, to] = [0, 0, VECTORS];
+    for (let j = 0, p = (first + lane) * size, q = (first + other) * size; j < size; j++, to += STRIP) {
+      sum += byColumn[j] * (heap[to + lane] = data[p + j]);
+      otherSum += byColumn[j] * (heap[to + other] = data[q + j]);
+    }
+    heap[to + lane] = -sum;
+    heap[to + other] = -otherSum;
+  }
+
+  private *multiplyStrip(): Work<void> {
+    const { a, held, stripSize } = this;
+    const { heap, kernels } = this.workspace;
+    const [total, part] = [VECTORS + stripSize, VECTORS + 2 * stripSize];
+    heap[0] = -1;
+    for (let row = 0; row < a.rows;) {
+      const target = row === 0 ? total : part;
+      const end = runEnd(a.starts, row, RUN.entriesPerColumn * a.byColumn.length, RUN.rows);
+      heap.fill(0, target, target + stripSize);
+      for (let next; row < end; row = next) {
+        next = Math.min(end, row + PIECE.rows, runEnd(a.starts, row, PIECE.entries, 1));
+        kernels.sparseScores(SCORES, VECTORS, STRIP, held, row, next);
+        kernels.addSparseImages(target, SCORES, held, row, next);
+        if (shouldYield(STRIP * (a.starts[next] - a.starts[row] + next - row))) yield;
+      }
+      if (target === part) kernels.subtractMultiples(0, part, total, 0, 1, stripSize);
+    }
+  }
+
+  /** Takes two images from their lanes, less the mean times the sum of their scores. */
+  private separate({ columns: size, data }: Matrix, first: number, lane: number, other: number): void {
+    const { heap } = this.workspace;
+    const { byColumn } = this.a;
+    let from = VECTORS + this.stripSize;
+    const [sum, otherSum] = [heap[from + STRIP * size + lane], heap[from + STRIP * size + other]];
+    for (let j = 0, p = (first + lane) * size, q = (first + other) * size; j < size; j++, from += STRIP) {
+      data[p + j] = heap[from + lane] - byColumn[j] * sum;
+      data[q + j] = heap[from + other] - byColumn[j] * otherSum;
+    }
+  }
+}
