@@ -15,6 +15,7 @@ const SECTIONS: Record<string, string[][]> = {
   ],
   memory: [['memory']],
   streaming: [['streaming']],
+  sparse: [['sparse']],
   breadth: [['breadth']],
   shipping: [['shipping']],
   cliffs: [

@@ -7,7 +7,7 @@ const root = join(import.meta.dirname, '..');
 const examples = readdirSync(join(root, 'examples')).filter((name) => /^\d+-.+\.ts$/.test(name));
 
 const failed: string[] = [];
-for (const name of examples.sort()) {
+for (const name of examples.sort((a, b) => parseInt(a) - parseInt(b))) {
   console.log(`\n== ${name}`);
   const args = ['--import', 'tsx', `examples/${name}`];
   if (spawnSync(process.execPath, args, { cwd: root, stdio: 'inherit' }).status !== 0) failed.push(name);

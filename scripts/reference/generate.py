@@ -18,6 +18,8 @@ from scipy.spatial import procrustes
 from scipy.spatial.transform import Rotation
 from sklearn.decomposition import PCA
 
+from sparse_texts import sparse_answers
+
 HERE = Path(__file__).resolve().parent
 DATA = HERE.parents[1] / "test" / "data"
 FIRST_ROWS = 5
@@ -144,6 +146,7 @@ def main():
         },
         "kabsch.json": kabsch_answers(),
         "mle.json": mle_answers(),
+        "sparse.json": sparse_answers(),
     }
     problems = []
     for name, answers in files.items():

@@ -30,7 +30,10 @@ function withDiagonalMerged(stage: Stage): Stage {
 }
 
 /** Moves a scaling of the columns into the product that follows it, where that stage `takesScaling`. */
-export function withScalingMerged(stages: readonly Stage[], takesScaling: (stage: Stage) => boolean): Stage[] {
+export function withScalingMerged(
+  stages: readonly Stage[],
+  takesScaling: (stage: Stage) => boolean,
+): Stage[] {
   const merged: Stage[] = [];
   for (const stage of stages) {
     const before = merged.at(-1);

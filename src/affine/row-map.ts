@@ -105,7 +105,8 @@ export class RowMap {
   private *applyToSparse(input: Keyed): Work<unknown> {
     const { stages, options } = this;
     const shape = sparseShape(input);
-    if (shape[1] !== this.inputs) throw wrongWidth(this.inputs, options, `a sparse matrix of shape [${shape.join(', ')}]`);
+    if (shape[1] !== this.inputs)
+      throw wrongWidth(this.inputs, options, `a sparse matrix of shape [${shape.join(', ')}]`);
     const results = resultsFor(axesOf(input, shape, {}), this.outputs);
     const matrix = yield* readSparse(input, options.featureNames);
     yield* mapSparse(matrix, stages, !!options.squares, this.writerTo(results));

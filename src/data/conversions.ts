@@ -120,7 +120,8 @@ function adviceFor(value: Keyed, isRow: boolean): string | undefined {
 
 /** For `{ data, shape }` that no line converts. */
 function storageAdvice(value: Keyed): string {
-  if (value.indptr) return 'It has indptr, so it is sparse. Only a whole matrix passed to a linear fit or transform may be.';
+  if (value.indptr)
+    return 'It has indptr, so it is sparse. Only a whole matrix passed to a linear fit or transform may be.';
   if (holdsNumbers(value)) return 'Join them into one { data, shape }, or pass them to partialFit.';
   return isNumericArray(value.data)
     ? `Its data holds the bits of ${value.dtype ?? value.type} numbers. Export it as float32.`

@@ -30,7 +30,10 @@ export function samplesOf(table: Table, weights?: Vector): Samples {
   );
 }
 
-export function weighted<S extends Pick<Samples, 'rows' | 'count' | 'rootWeights'>>(samples: S, weights?: Vector): S {
+export function weighted<S extends Pick<Samples, 'rows' | 'count' | 'rootWeights'>>(
+  samples: S,
+  weights?: Vector,
+): S {
   if (!weights) return samples;
   const { rows } = samples;
   const checked = readVector('weights', weights, rows, nonNegative);

@@ -37,15 +37,20 @@ export async function fitComponents(
       requireFitForWidth(options, columns);
     },
   };
-  const parameters = isSparse(x, reading) ? await fit(sparseProblem(await sparseSamples(x, options, reading, task)), options, task) : await withInput(x, options, task, stream, (input) =>
-    fit(
-      'samples' in input
-        ? rowsProblem(input.samples)
-        : { ...summaryProblem(input.summary, input.featureNames), spentShare: stream.leading && ROUGH_SHARE },
-      options,
-      task,
-    ),
-  );
+  const parameters = isSparse(x, reading)
+    ? await fit(sparseProblem(await sparseSamples(x, options, reading, task)), options, task)
+    : await withInput(x, options, task, stream, (input) =>
+        fit(
+          'samples' in input
+            ? rowsProblem(input.samples)
+            : {
+                ...summaryProblem(input.summary, input.featureNames),
+                spentShare: stream.leading && ROUGH_SHARE,
+              },
+          options,
+          task,
+        ),
+      );
   task.complete();
   return parameters;
 }

@@ -161,7 +161,13 @@ function lanczosCost(profile: Profile, workload: Workload): IterationCost {
   const product = productCost(profile, workload, LANCZOS_WIDTH, 'rows');
   const steps = LANCZOS_STEPS.least + LANCZOS_STEPS.perComponent * count;
   const total = 2 * capacity > size ? Infinity : steps * (product + algebra) + 4 * eigenCost(capacity, count);
-  return { total, step: product + algebra, applyCost: product / algebra, placement: 'engine', method: 'lanczos' };
+  return {
+    total,
+    step: product + algebra,
+    applyCost: product / algebra,
+    placement: 'engine',
+    method: 'lanczos',
+  };
 }
 
 /** One product of G with `width` vectors. */

@@ -70,7 +70,8 @@ export async function planFit(problem: Problem, settings: Settings): Promise<Pla
       attempts.push(directAttempt(profile, workload, settings));
     // Where the digits cost next to nothing, nobody should have to ask for them.
     const isExact =
-      profile.precision === 'float64' && ((sparsity ? settings.precision : precision) === 'float64' || costs.least < NEGLIGIBLE_MS);
+      profile.precision === 'float64' &&
+      ((sparsity ? settings.precision : precision) === 'float64' || costs.least < NEGLIGIBLE_MS);
     return { profile, attempts, isExact, hasFallback: !!fallback };
   });
   return routes.filter(({ attempts }) => attempts.length > 0);

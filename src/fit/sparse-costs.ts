@@ -28,5 +28,8 @@ export function sparseProductCost(
   width: number,
 ): number {
   const lanes = SPARSE_STRIP * Math.ceil(width / SPARSE_STRIP);
-  return lanes * ((ENTRY.flops * (entries + ENTRY.perRow * longSide)) / flopsPerMs + (8 * shortSide) / elementsPerMs);
+  return (
+    lanes *
+    ((ENTRY.flops * (entries + ENTRY.perRow * longSide)) / flopsPerMs + (8 * shortSide) / elementsPerMs)
+  );
 }

@@ -27,7 +27,10 @@ export async function sparseSamples(
   }
   const width = featureNames?.length ?? (sampleShape ? sizeOf(sampleShape) : columns);
   if (width !== columns) throw wrongWidth(width, reading, `a sparse matrix of shape [${rows}, ${columns}]`);
-  const samples = weighted({ rows, columns, featureNames, count: rows, epsilon: epsilonOf(input.data) }, weights);
+  const samples = weighted(
+    { rows, columns, featureNames, count: rows, epsilon: epsilonOf(input.data) },
+    weights,
+  );
   requireEnough(samples, ddof);
   return { ...samples, matrix: await task.run(readSparse(input, featureNames)) };
 }

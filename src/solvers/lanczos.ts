@@ -6,7 +6,13 @@ import { symmetricEigen } from '../dense/symmetric-eigen.js';
 import { largestMagnitude, length, vectorOf } from '../dense/vector.js';
 import { LanczosBasis } from './lanczos-basis.js';
 import type { Engines } from './placement.js';
-import { type EigenProblem, type IterationResult, type IterationSettings, progressOf, type RitzValues } from './ritz.js';
+import {
+  type EigenProblem,
+  type IterationResult,
+  type IterationSettings,
+  progressOf,
+  type RitzValues,
+} from './ritz.js';
 
 /** Narrower blocks need fewer products in all, but read the basis more often. */
 export const LANCZOS_WIDTH = 8;
@@ -66,7 +72,13 @@ export async function iterateByLanczos(
         const sure = countBeforeDoubt(problem, ritz);
         await task.run(basis.restart(rowRange(ritz.rotation, 0, sure)));
         const converged = enough.converged && sure === count;
-        return { values: ritz.values, vectors: basis.vectors(), truncation: enough.truncation, converged, iterations };
+        return {
+          values: ritz.values,
+          vectors: basis.vectors(),
+          truncation: enough.truncation,
+          converged,
+          iterations,
+        };
       }
       if (isFull) {
         await task.run(basis.restart(ritz.rotation));
@@ -74,7 +86,8 @@ export async function iterateByLanczos(
         iterations++;
       }
       // A look takes an eigen-solve, and a step seldom gains more than a digit.
-      nextLook = step + Math.min(step, Math.log10(largestMagnitude((enough.converged ? aimed : enough).excess)));
+      nextLook =
+        step + Math.min(step, Math.log10(largestMagnitude((enough.converged ? aimed : enough).excess)));
     }
   } finally {
     basis.close();
@@ -100,10 +113,7 @@ function* ritzPairs(projected: Matrix, rows: number, count: number, outside: Mat
  * A block finds no more vectors of one eigenvalue than it is wide. So where that many tie, others may be missing, and
  * the values after them are in doubt.
  */
-function countBeforeDoubt(
-  problem: EigenProblem,
-  { values, residualNorms }: RitzValues,
-): number {
+function countBeforeDoubt(problem: EigenProblem, { values, residualNorms }: RitzValues): number {
   const { count } = problem;
   const noise = problem.noise(values[0]);
   for (let first = 0, end = LANCZOS_WIDTH; end < count; first++, end++) {

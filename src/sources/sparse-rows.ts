@@ -7,7 +7,7 @@ import type { Engine, Operand } from '../engine/engine.js';
 import { type CenteredSparse, centered, centeredTranspose } from '../sparse/centered.js';
 import { measureSparse } from '../sparse/columns.js';
 import { gramOfScores, sparseGram } from '../sparse/gram.js';
-import { pairCount, type Sparse } from '../sparse/matrix.js';
+import { columnLengths, pairCount, type Sparse } from '../sparse/matrix.js';
 import { SparseOperator } from '../sparse/operator.js';
 import { eachProductBlock } from '../sparse/product.js';
 import { squaredImages } from '../sparse/residuals.js';
@@ -31,7 +31,10 @@ export function sparseProblem(samples: SparseSamples): Problem {
     shape: samples,
     shortSide: Math.min(rows, columns),
     longSide: Math.max(rows, columns),
-    sparsity: { entries: matrix.starts[rows], pairs: isWide ? columnPairs(matrix) : pairCount(matrix) },
+    sparsity: {
+      entries: matrix.starts[rows],
+      pairs: isWide ? length(columnLengths(matrix)) ** 2 : pairCount(matrix),
+    },
     needsFloat64: true,
     async center(engine, preprocessing) {
       const { task } = engine;
@@ -45,15 +48,15 @@ export function sparseProblem(samples: SparseSamples): Problem {
       const a = await task.run(centered(matrix, measured, factors, rootWeights));
       const usedRows = a.byRow.filter((gain) => gain > 0).length;
       const maxRank = Math.min(usedRows - (preprocessing.center ? 1 : 0), varyingCount(summary));
-      return new SparseRows(engine, summary, maxRank, isWide ? await task.run(centeredTranspose(a)) : a, isWide);
+      return new SparseRows(
+        engine,
+        summary,
+        maxRank,
+        isWide ? await task.run(centeredTranspose(a)) : a,
+        isWide,
+      );
     },
   };
-}
-
-function columnPairs({ rows, columns, starts, indices }: Sparse): number {
-  const lengths = new Float64Array(columns);
-  for (let at = 0; at < starts[rows]; at++) lengths[indices[at]]++;
-  return length(lengths) ** 2;
 }
 
 /** G is AᵀA, where A is the centred and scaled data, or its transpose if that is wide. */
@@ -113,7 +116,9 @@ class SparseRows implements CenteredSource {
 
   async shareOutside(basis: Matrix): Promise<number> {
     const diagonal = new Float64Array(this.size).fill(-1);
-    return sum(await this.engine.task.run(squaredImages(this.a, { left: transpose(basis), right: basis, diagonal })));
+    return sum(
+      await this.engine.task.run(squaredImages(this.a, { left: transpose(basis), right: basis, diagonal })),
+    );
   }
 
   private async scoresAlong(vectors: Matrix): Promise<Matrix> {

@@ -62,7 +62,12 @@ export function* centeredTranspose(a: CenteredSparse): Work<CenteredSparse> {
 
 /** A view of the rows from `start` up to `end`. */
 export function centeredRange(a: CenteredSparse, start: number, end: number): CenteredSparse {
-  return { ...a, rows: end - start, starts: a.starts.subarray(start, end + 1), byRow: a.byRow.subarray(start, end) };
+  return {
+    ...a,
+    rows: end - start,
+    starts: a.starts.subarray(start, end + 1),
+    byRow: a.byRow.subarray(start, end),
+  };
 }
 
 /** Writes row i in full, from `to` on. */

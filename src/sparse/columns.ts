@@ -106,7 +106,10 @@ function* momentsAbout(matrix: Sparse, shift: Float64Array, units: Float64Array,
   );
   const count = compensatedSum(totals, all);
   // Part by part, so that it is exactly 0 for a full column.
-  const absent = vectorOf(columns, (j) => totals[all] - totals[6 * j] + (totals[all + 1] - totals[6 * j + 1]));
+  const absent = vectorOf(
+    columns,
+    (j) => totals[all] - totals[6 * j] + (totals[all + 1] - totals[6 * j + 1]),
+  );
   return {
     offset: origin.map((value, j) => (compensatedSum(totals, 6 * j + 2) - absent[j] * value) / count),
     squares: origin.map((value, j) => (compensatedSum(totals, 6 * j + 4) + absent[j] * value ** 2) / count),

@@ -29,13 +29,17 @@ export function* eachRow({ rows, starts }: Sparse, visit: (row: number) => void,
   for (let next = visitFrom(0); next < rows; next = visitFrom(next)) yield;
 }
 
+/** How many entries each column has. */
+export function columnLengths({ rows, columns, starts, indices }: Sparse): Int32Array {
+  const lengths = new Int32Array(columns);
+  for (let at = 0, end = starts[rows]; at < end; at++) lengths[indices[at]]++;
+  return lengths;
+}
+
 export function* transposed(matrix: Sparse): Work<Sparse> {
   const { rows, columns, starts, indices, values } = matrix;
   const result = emptySparse(columns, rows, starts[rows]);
-  const next = new Int32Array(columns);
-  yield* eachRow(matrix, (i) => {
-    for (let at = starts[i]; at < starts[i + 1]; at++) next[indices[at]]++;
-  });
+  const next = columnLengths(matrix);
   for (let j = 0; j < columns; j++) result.starts[j + 1] = result.starts[j] + next[j];
   next.set(result.starts.subarray(0, columns));
   yield* eachRow(matrix, (i) => {

@@ -6,16 +6,19 @@ import { shouldYield } from '../dense/pace.js';
 import type { Work } from '../dense/work.js';
 import type { CenteredSparse } from './centered.js';
 import { heldSize, hold } from './held.js';
-import { runEnd } from './matrix.js';
+import { columnLengths, runEnd } from './matrix.js';
 
-/** A run of rows is summed by itself, which bounds the rounding. It is long enough to make adding it to the total cheap. */
-const RUN = { rows: 512, entriesPerColumn: 64 };
+/**
+ * A column with more entries than a run has rows is summed one run at a time, which bounds the rounding. A run also has
+ * this many entries for each such column, so that setting their sums aside is cheap.
+ */
+const RUN = { rows: 512, entriesPerColumn: 32 };
 
 /** The rows and entries that go through both kernels at a time, and so stay in cache between them. */
 const PIECE = { rows: 512, entries: 2 ** 13 };
 
-/** The heap holds the number −1, a piece's scores, three strips (vectors, images and a run's part of those) and the rows. */
-const SCORES = STRIP;
+/** The heap holds a piece's scores, a strip of vectors, their images, and the rows. */
+const SCORES = 0;
 const VECTORS = SCORES + STRIP * PIECE.rows;
 
 /** V ↦ V·AᵀA. Scores are centred before they are multiplied again, so this is as accurate as with centred dense rows. */
@@ -25,13 +28,19 @@ export class SparseOperator {
     private readonly held: HeldSparse,
     private readonly workspace: Workspace,
     private readonly stripSize: number,
+    private readonly longColumns: Int32Array,
   ) {}
 
   static *of(a: CenteredSparse): Work<SparseOperator> {
     const stripSize = STRIP * (a.columns + 1);
-    const position = VECTORS + 3 * stripSize;
+    const position = VECTORS + 2 * stripSize;
     const workspace = borrowWorkspace(position + heldSize(a.starts[a.rows], a.rows));
-    return new SparseOperator(a, yield* hold(a, workspace.heap, position), workspace, stripSize);
+    const lengths = columnLengths(a);
+    // The last is the column that `hold` adds.
+    const longColumns = new Int32Array(a.columns + 1)
+      .map((_, j) => j)
+      .filter((j) => !(lengths[j] <= RUN.rows));
+    return new SparseOperator(a, yield* hold(a, workspace.heap, position), workspace, stripSize, longColumns);
   }
 
   *apply(vectors: Matrix): Work<Matrix> {
@@ -60,21 +69,33 @@ export class SparseOperator {
   }
 
   private *multiplyStrip(): Work<void> {
-    const { a, held, stripSize } = this;
+    const { a, held, stripSize, longColumns } = this;
     const { heap, kernels } = this.workspace;
-    const [total, part] = [VECTORS + stripSize, VECTORS + 2 * stripSize];
-    heap[0] = -1;
+    const images = VECTORS + stripSize;
+    const totals = new Float64Array(STRIP * longColumns.length);
+    heap.fill(0, images, images + stripSize);
     for (let row = 0; row < a.rows;) {
-      const target = row === 0 ? total : part;
-      const end = runEnd(a.starts, row, RUN.entriesPerColumn * a.byColumn.length, RUN.rows);
-      heap.fill(0, target, target + stripSize);
+      const end = runEnd(a.starts, row, RUN.entriesPerColumn * longColumns.length, RUN.rows);
       for (let next; row < end; row = next) {
         next = Math.min(end, row + PIECE.rows, runEnd(a.starts, row, PIECE.entries, 1));
         kernels.sparseScores(SCORES, VECTORS, STRIP, held, row, next);
-        kernels.addSparseImages(target, SCORES, held, row, next);
+        kernels.addSparseImages(images, SCORES, held, row, next);
         if (shouldYield(STRIP * (a.starts[next] - a.starts[row] + next - row))) yield;
       }
-      if (target === part) kernels.subtractMultiples(0, part, total, 0, 1, stripSize);
+      this.gather(totals, row === a.rows);
+    }
+  }
+
+  /** Adds a run's sums of the long columns to their totals. Their images then start from 0, or at last get the totals. */
+  private gather(totals: Float64Array, isLast: boolean): void {
+    const { longColumns } = this;
+    const { heap } = this.workspace;
+    for (let i = 0, to = 0; i < longColumns.length; i++) {
+      const first = VECTORS + this.stripSize + STRIP * longColumns[i];
+      for (let at = first; at < first + STRIP; at++, to++) {
+        totals[to] += heap[at];
+        heap[at] = isLast ? totals[to] : 0;
+      }
     }
   }
 

@@ -34,7 +34,11 @@ export function* eachProductBlock(
     end = Math.min(row + mostRows, runEnd(a.starts, row, BLOCK_SIZE, fewestRows));
     const rows = centeredRange(a, row, end);
     kernels.sparseScores(scores, 0, width, yield* hold(rows, heap, position), 0, rows.rows);
-    const block = { rows: rows.rows, columns: width, data: heap.subarray(scores, scores + rows.rows * width) };
+    const block = {
+      rows: rows.rows,
+      columns: width,
+      data: heap.subarray(scores, scores + rows.rows * width),
+    };
     const work = use(block, row);
     if (work) yield* work;
     yield;

@@ -56,7 +56,8 @@ export function* readSparse(input: Keyed, featureNames?: readonly string[]): Wor
   }
   const starts = readPointers(listOf(input, 'indptr'), rows, data.length, line);
   const indices = storageName(places) === 'Int32Array' ? (places as Int32Array) : new Int32Array(data.length);
-  const values = storageName(data) === 'Float64Array' ? (data as Float64Array) : new Float64Array(data.length);
+  const values =
+    storageName(data) === 'Float64Array' ? (data as Float64Array) : new Float64Array(data.length);
   const matrix = { rows, columns, starts, indices, values };
   const refusal = (value: unknown, i: number, j: number, advice: string) =>
     badValue(value, isCsc ? j : i, isCsc ? i : j, { featureNames }, advice);

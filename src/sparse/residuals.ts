@@ -35,8 +35,9 @@ export function* squaredImages(a: CenteredSparse, map: LowRankMap): Work<Float64
   const result = new Float64Array(a.rows);
   let rest = a;
   let pending = new Int32Array(a.rows).map((_, i) => i);
-  // For a few rows, writing out every column takes less than preparing the expansion.
-  for (let count = a.rows <= map.right.rows ? a.columns : 0; ; count = GROWTH * Math.max(count, 1)) {
+  // With few rows or few columns, writing out every column takes no longer than the expansion.
+  const isSmall = Math.min(a.rows, a.columns / 4) <= map.right.rows;
+  for (let count = isSmall ? a.columns : 0; ; count = GROWTH * Math.max(count, 1)) {
     const squares = yield* measured(rest, map, largestColumns(rest, map.diagonal, count));
     pending.forEach((row, i) => (result[row] = squares[i]));
     pending = pending.filter((row) => Number.isNaN(result[row]));
@@ -70,7 +71,11 @@ function picked(a: CenteredSparse, rows: Int32Array): CenteredSparse {
 }
 
 /** The squares with `columns` written out. One that has lost digits is NaN. */
-function* measured(a: CenteredSparse, { left, right, diagonal }: LowRankMap, columns: number[]): Work<Float64Array> {
+function* measured(
+  a: CenteredSparse,
+  { left, right, diagonal }: LowRankMap,
+  columns: number[],
+): Work<Float64Array> {
   const { starts, indices, values, byRow, byColumn } = a;
   const [k, count] = [right.rows, columns.length];
   const places = new Int32Array(a.columns).fill(-1);

@@ -29,12 +29,13 @@ export function fitOnRows(x, options: PCAOptions) {
   ]);
 }
 
-/** The same in float64 with narrow blocks, as large sparse data would. */
+/** The attempts that sparse data of a few thousand columns gets. */
 export function fitByLanczos(x, options: PCAOptions) {
   const common = { solver: 'qr', count: options.nComponents, budget: Infinity, applyCost: 1 };
   return fitWith(x, options, () => [
     { ...common, operator: 'rows', method: 'lanczos' },
     { ...common, operator: 'centered' },
+    { solver: 'eig', count: options.nComponents, passes: 3 },
   ]);
 }
 

@@ -190,6 +190,37 @@ test('updateAndMultiply agrees', async () => {
   });
 });
 
+describe('the sparse kernels', () => {
+  const at = (offset: number) => PRODUCT_ROOM + offset;
+
+  /** Six rows of up to `longest` entries in ten columns, some of them empty, which lie just before the compared entries. */
+  function holdRows(heap: Float64Array, longest: number) {
+    const held = { starts: at(-60), indices: at(-50), values: at(0) };
+    const starts = new Int32Array(heap.buffer, 8 * held.starts, 7).fill(0);
+    for (let i = 0; i < 6; i++) starts[i + 1] = starts[i] + ((5 * i) % (longest + 1));
+    new Int32Array(heap.buffer, 8 * held.indices, 60).forEach((_, j, indices) => (indices[j] = (7 * j) % 10));
+    return held;
+  }
+
+  test('sparseScores agrees', async () => {
+    await check(upTo(9), upTo(20), upTo(4, 0), (longest, width, row) =>
+      expectSame((kernels, heap) => {
+        kernels.sparseScores(at(500), at(100), width, holdRows(heap, longest), row, 6);
+        // It may write this far past the scores.
+        heap.fill(0, at(500 + (6 - row) * width), at(507 + (6 - row) * width));
+      }),
+    );
+  });
+
+  test('addSparseImages agrees', async () => {
+    await check(upTo(9, 5), upTo(3, 0), (longest, row) =>
+      expectSame((kernels, heap) =>
+        kernels.addSparseImages(at(500), at(100), holdRows(heap, longest), row, 6),
+      ),
+    );
+  });
+});
+
 describe('the bytes', () => {
   test('are what the source compiles to; if not, run npm run build:kernels', async () => {
     expect(readFileSync(BINARY_FILE, 'utf8').replaceAll('\r', '')).toBe(await binaryModule());

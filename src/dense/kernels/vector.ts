@@ -6,7 +6,10 @@ import { PASSAGE_SIZE } from './layout.js';
 
 /** What `assembly/` exports. The kernels that take blocks and arrays get them as positions in the heap. */
 type Exports = Pick<Kernels, 'dots' | 'subtractMultiples' | 'rotations' | 'updateAndMultiply'> &
-  Record<'pack' | 'multiply' | 'shiftAndScale' | 'addColumnSums' | 'narrow' | 'sparseScores' | 'addSparseImages', (...values: number[]) => void>;
+  Record<
+    'pack' | 'multiply' | 'shiftAndScale' | 'addColumnSums' | 'narrow' | 'sparseScores' | 'addSparseImages',
+    (...values: number[]) => void
+  >;
 
 const ENTRIES_PER_PAGE = 2 ** 13;
 

@@ -43,9 +43,13 @@ export async function sweepSparse(cases: number, first = 0) {
       const options: PCAOptions = drawFit(MODE, matrix, seed).options;
       // The plan keeps Lanczos's method for larger matrices than can be judged quickly.
       const isLanczos = !!matrix.allowed.counts && chance(0.7);
-      const result = await fitAndJudge(matrix, kind, options, reference, isLanczos ? fitByLanczos : PCA.fit).catch(
-        (error) => ({ ratios: { [String(error)]: Infinity } }),
-      );
+      const result = await fitAndJudge(
+        matrix,
+        kind,
+        options,
+        reference,
+        isLanczos ? fitByLanczos : PCA.fit,
+      ).catch((error) => ({ ratios: { [String(error)]: Infinity } }));
       const { center, scale } = matrix.options;
       const fit = JSON.stringify({ ...options, center, scale, isLanczos });
       tally.add(result?.ratios, 'float64', `sparse seed ${seed}: ${matrix.description}; as ${kind}, ${fit}`);
