@@ -35,13 +35,18 @@ export class LanczosBasis {
     this.workspace = borrowWorkspace(PRODUCT_ROOM + (capacity + 2 * width + 1) * size + 32);
     this.rows = this.workspace.hold(capacity + width, size);
     this.residuals = this.workspace.hold(size, width);
-    this.next.data.set(vectorOf(width * size, random));
-    this.orthonormalizeNext(new Float64Array(width));
   }
 
   /** A view of the block whose images are wanted next. */
   get next(): Matrix {
     return rowRange(this.rows, this.count, this.count + this.width);
+  }
+
+  /** Makes the next block a random one. */
+  *seed(): Work<void> {
+    this.next.data.set(vectorOf(this.width * this.size, this.random));
+    this.orthonormalizeNext(new Float64Array(this.width));
+    yield* this.settleNext();
   }
 
   /**
@@ -61,10 +66,7 @@ export class LanczosBasis {
     const lengths = columnSquares(this.residuals).map(Math.sqrt);
     yield* this.project(residuals, 0, inside);
     copyBlock(next, residuals);
-    while (!this.orthonormalizeNext(lengths)) {
-      lengths.fill(1);
-      yield* this.project(next, 0, zeros(this.count, width));
-    }
+    if (!this.orthonormalizeNext(lengths)) yield* this.settleNext();
     const outside = zeros(width, width);
     yield* addProduct(blockOf(outside), flip(residuals), next);
     return { inside, outside };
@@ -96,6 +98,13 @@ export class LanczosBasis {
 
   private block(first: number, count: number): Block {
     return blockOf(this.rows, first, 0, count);
+  }
+
+  /** Makes a next block of unit vectors orthonormal, and orthogonal to the rows. */
+  private *settleNext(): Work<void> {
+    const { count, width } = this;
+    do yield* this.project(flip(this.block(count, width)), 0, zeros(count, width));
+    while (!this.orthonormalizeNext(new Float64Array(width).fill(1)));
   }
 
   /** Takes the rows from `first` on out of the target's columns, and adds their weights to `inside`. */

@@ -48,46 +48,49 @@ export async function iterateByLanczos(
   const { size, count } = problem;
   const width = LANCZOS_WIDTH;
   const capacity = lanczosCapacity(count, size);
-  const kept = capacity - width * Math.floor(((1 - SPARE.kept) * (capacity - count)) / width);
+  const kept = count + width + Math.floor(SPARE.kept * (capacity - count - 2 * width));
   const basis = new LanczosBasis(capacity, width, size, settings.random);
   // G within the basis. Only the upper triangle is filled.
   const projected = zeros(capacity, capacity);
-  let [iterations, nextLook, lastStep] = [1, 0, Infinity];
+  const restart = async ({ rotation, values }: { rotation: Matrix; values: Float64Array }, rows: number) => {
+    await task.run(basis.restart(rowRange(rotation, 0, rows)));
+    copyBlock(blockOf(projected, 0, 0, rows, rows), blockOf(diagonalMatrix(values.subarray(0, rows))));
+  };
+  let [iterations, nextLook, lastStep, locked] = [1, 0, Infinity, 0];
   task.begin('solve', 0.9);
   try {
+    await task.run(basis.seed());
     for (let step = 1; ; step++) {
-      const images = (await problem.apply(basis.next)) as Matrix;
-      const { inside, outside } = await task.run(basis.extend(images));
+      const { inside, outside } = await task.run(basis.extend((await problem.apply(basis.next)) as Matrix));
       const rows = basis.count;
       copyBlock(blockOf(projected, 0, rows - width, rows, width), blockOf(inside));
-      const isFull = rows === capacity;
+      const isFull = rows + width > capacity;
       if (rows < count + width || (!isFull && step < Math.min(nextLook, lastStep))) continue;
 
       const ritz = await task.run(ritzPairs(projected, rows, isFull ? kept : count + width, outside));
       const { enough, aimed } = progressOf(engine, problem, settings, ritz);
-      if (enough.converged) lastStep = Math.min(lastStep, step * (1 + EXTRA_STEPS));
+      const sure = countBeforeDoubt(problem, ritz, locked);
+      const converged = enough.converged && sure === count;
+      if (converged) lastStep = Math.min(lastStep, step * (1 + EXTRA_STEPS));
       task.advance(1 / (1 + Math.log(Math.max(1, largestMagnitude(aimed.excess)))));
       const isSpent = step > problem.budget || (isFull && iterations >= settings.maxIterations);
-      if (aimed.converged || (enough.converged && step >= lastStep) || isSpent) {
-        const sure = countBeforeDoubt(problem, ritz);
-        await task.run(basis.restart(rowRange(ritz.rotation, 0, sure)));
-        const converged = enough.converged && sure === count;
-        return {
-          values: ritz.values,
-          vectors: basis.vectors(),
-          truncation: enough.truncation,
-          converged,
-          iterations,
-        };
+      if (isSpent || (converged && (aimed.converged || step >= lastStep))) {
+        await restart(ritz, sure);
+        const { truncation } = enough;
+        return { values: ritz.values, vectors: basis.vectors(), truncation, converged, iterations };
       }
-      if (isFull) {
-        await task.run(basis.restart(ritz.rotation));
-        copyBlock(blockOf(projected, 0, 0, kept, kept), blockOf(diagonalMatrix(ritz.values)));
+
+      if (sure < count && largestMagnitude(aimed.excess, 0, sure) <= 1) {
+        // Only new random vectors can bring in the rest of a tie.
+        await restart(ritz, (locked = sure));
+        await task.run(basis.seed());
+        lastStep = Infinity;
+      } else if (isFull) {
+        await restart(ritz, kept);
         iterations++;
       }
       // A look takes an eigen-solve, and a step seldom gains more than a digit.
-      nextLook =
-        step + Math.min(step, Math.log10(largestMagnitude((enough.converged ? aimed : enough).excess)));
+      nextLook = step + Math.min(step, Math.log10(largestMagnitude((converged ? aimed : enough).excess)));
     }
   } finally {
     basis.close();
@@ -110,13 +113,17 @@ function* ritzPairs(projected: Matrix, rows: number, count: number, outside: Mat
 }
 
 /**
- * A block finds no more vectors of one eigenvalue than it is wide. So where that many tie, others may be missing, and
- * the values after them are in doubt.
+ * A random block leads to no more vectors of one eigenvalue than it is wide. So where that many tie, others may be
+ * missing, and the values after them are in doubt. The `locked` leading ones came from earlier random blocks.
  */
-function countBeforeDoubt(problem: EigenProblem, { values, residualNorms }: RitzValues): number {
+function countBeforeDoubt(
+  problem: EigenProblem,
+  { values, residualNorms }: RitzValues,
+  locked: number,
+): number {
   const { count } = problem;
   const noise = problem.noise(values[0]);
-  for (let first = 0, end = LANCZOS_WIDTH; end < count; first++, end++) {
+  for (let first = locked, end = first + LANCZOS_WIDTH; end < count; first++, end++) {
     const residual = largestMagnitude(residualNorms, first, LANCZOS_WIDTH);
     const isTie = values[first] - values[end - 1] <= TIE_RESIDUALS * (residual + noise);
     const matters = values[first] - values[count - 1] > PROMISE.float64.relative * values[first] + noise;

@@ -1,6 +1,6 @@
 // The mean and the spread of each column, from its stored entries alone.
 import { normalizingFactor } from '../dense/runs.js';
-import { vectorOf } from '../dense/vector.js';
+import { toArray, vectorOf } from '../dense/vector.js';
 import type { Work } from '../dense/work.js';
 import { addCompensated, compensatedSum } from './compensated.js';
 import { eachRow, type Sparse } from './matrix.js';
@@ -54,17 +54,15 @@ export function* measureSparse(
 /** For a mean that came from other rows: the columns that have most of their stored entries near it. */
 export function* cancellingColumns(matrix: Sparse, mean: Float64Array): Work<boolean[]> {
   const { starts, indices, values } = matrix;
-  const cancels = new Array<boolean>(matrix.columns).fill(false);
   // Each entry near the mean counts for its column, and each other against.
   const votes = new Int32Array(matrix.columns);
   yield* eachRow(matrix, (i) => {
     for (let at = starts[i]; at < starts[i + 1]; at++) {
       const j = indices[at];
       votes[j] += NEARNESS * Math.abs(values[at] - mean[j]) < Math.abs(mean[j]) ? 1 : -1;
-      cancels[j] = votes[j] > 0;
     }
   });
-  return cancels;
+  return toArray(votes).map((count) => count > 0);
 }
 
 /** Powers of two that keep each column's squares from overflowing or vanishing. */

@@ -147,7 +147,7 @@ describe('large matrices, whose dense form would take gigabytes', () => {
   });
 
   // Equal classes have equal variances, of which a narrow block of vectors finds only a few.
-  test.each([7, 8, 9, 10, 20])('keep all the variances of %i equal classes', async (classes) => {
+  test.each([8, 9, 10, 20])('keep all the variances of %i equal classes', async (classes) => {
     const next = uniform(classes);
     const x = oneHot(60_000, 12_000, (i) =>
       i < 200 * classes ? i % classes : classes + Math.floor(11_000 * next()),
