@@ -94,7 +94,7 @@ function iterationsOn(
   let spent = 0;
   for (const count of countsToTry(settings)) {
     const { onRows, onGram, rows, gram } = costsFor(count);
-    const usesRows = prefersRows && spent + rows < Math.min(gram, direct);
+    const usesRows = (prefersRows || gram === Infinity) && spent + rows < Math.min(gram, direct);
     const usesGram = gram < Infinity && spent + onGram.total < factoring;
     if (!usesRows && !usesGram) break;
     spent += usesRows ? rows : onGram.total;

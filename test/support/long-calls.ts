@@ -1,5 +1,6 @@
 import { IncrementalPCA, kabsch, linalg, PCA, Standardizer, Whitener } from 'tfjs-pca';
 import { dot, randomRows } from './planted.js';
+import { wordCounts } from './sparse.js';
 
 const rows = randomRows(48, 8);
 const symmetric = rows.slice(0, 8).map((a, _, all) => all.map((b) => dot(a, b)));
@@ -16,6 +17,7 @@ export const LONG_CALLS = Object.entries<(options: object) => Promise<unknown>>(
   "PCA.fit with 'qr'": (options) => PCA.fit(rows, { solver: 'qr', nComponents: 2, ...options }),
   'PCA.fit of wide data': (options) => PCA.fit(randomRows(8, 48), options),
   'PCA.fit of a stream': (options) => PCA.fit(batches(), options),
+  'PCA.fit of a sparse matrix': (options) => PCA.fit(wordCounts(400, 300, 5), { nComponents: 2, ...options }),
   'PCA.fitTransform': (options) => PCA.fitTransform(rows, options),
   'PCA.fromCovariance': (options) => PCA.fromCovariance(symmetric, options),
   'Standardizer.fit': (options) => Standardizer.fit(rows, options),
