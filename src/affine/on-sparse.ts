@@ -5,32 +5,50 @@ import type { Work } from '../dense/work.js';
 import { type CenteredSparse, centered, expandRow } from '../sparse/centered.js';
 import { cancellingColumns } from '../sparse/columns.js';
 import type { Sparse } from '../sparse/matrix.js';
-import { eachProductBlock } from '../sparse/product.js';
-import { squaredImages } from '../sparse/residuals.js';
+import { SparseProduct } from '../sparse/product.js';
+import { SquaredImages } from '../sparse/residuals.js';
 import { withScalingMerged } from './merged-stages.js';
 import { applyStages, mapOnHost } from './on-host.js';
 import type { Stage } from './stage.js';
 
-/** As `mapOnHost`. With `needsOnlyLengths`, an image may be replaced by one number of the same length. */
-export function* mapSparse(
-  matrix: Sparse,
-  stages: readonly Stage[],
-  needsOnlyLengths: boolean,
-  use: (image: Matrix, row: number) => void,
-): Work<void> {
-  if (matrix.rows === 0) return;
-  const [first, ...rest] = withScalingMerged(stages, startsWithProduct);
-  const { shift: mean = new Float64Array(matrix.columns), factors, diagonal } = first;
-  const a = yield* centered(matrix, { mean, cancels: yield* cancellingColumns(matrix, mean) });
-  const afterShift = { ...first, shift: undefined };
+/** It keeps what it has prepared of the stages, so that a later query takes time only for its own entries. */
+export class SparseMap {
+  private readonly stages: readonly Stage[];
+  private readonly mean: Float64Array;
+  private product?: SparseProduct;
+  private squares?: SquaredImages;
 
-  if (startsWithProduct(first)) {
-    const later = [{ ...afterShift, factors: factors.slice(1) }, ...rest];
-    yield* eachProductBlock(a, factors[0], (block, row) => use(applyStages(block, later), row));
-  } else if (needsOnlyLengths && diagonal && factors.length === 2 && !first.offset && rest.length === 0) {
-    const squares = yield* squaredImages(a, { left: factors[0], right: factors[1], diagonal });
-    use({ rows: a.rows, columns: 1, data: squares.map(Math.sqrt) }, 0);
-  } else yield* mapOnHost(fullRows(a), [afterShift, ...rest], use);
+  /** With `needsOnlyLengths`, an image may be replaced by one number of the same length. */
+  constructor(
+    stages: readonly Stage[],
+    private readonly needsOnlyLengths: boolean,
+  ) {
+    const [first, ...rest] = withScalingMerged(stages, startsWithProduct);
+    this.stages = [{ ...first, shift: undefined }, ...rest];
+    this.mean = first.shift ?? new Float64Array(first.inputs);
+  }
+
+  /** As `mapOnHost`. */
+  *apply(matrix: Sparse, use: (image: Matrix, row: number) => void): Work<void> {
+    const { stages, mean } = this;
+    const [first, ...rest] = stages;
+    const { factors, diagonal, offset } = first;
+    const a = yield* centered(matrix, { mean, cancelling: yield* cancellingColumns(matrix, mean) });
+    if (startsWithProduct(first)) {
+      const later = [{ ...first, factors: factors.slice(1) }, ...rest];
+      this.product ??= new SparseProduct(factors[0]);
+      yield* this.product.eachBlock(a, (block, row) => use(applyStages(block, later), row));
+    } else if (this.needsOnlyLengths && diagonal && factors.length === 2 && !offset && rest.length === 0) {
+      this.squares ??= new SquaredImages({ left: factors[0], right: factors[1], diagonal });
+      use({ rows: a.rows, columns: 1, data: (yield* this.squares.of(a)).map(Math.sqrt) }, 0);
+    } else yield* mapOnHost(fullRows(a), stages, use);
+  }
+
+  dispose(): void {
+    this.product?.release();
+    this.squares?.release();
+    this.product = undefined;
+  }
 }
 
 function startsWithProduct({ factors, diagonal }: Stage): boolean {

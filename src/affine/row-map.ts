@@ -16,7 +16,7 @@ import { isSparse, readSparse, sparseShape } from '../sparse/read.js';
 import { mergedForFloat32 } from './merged-stages.js';
 import { mapOnHost } from './on-host.js';
 import { applyToSample } from './on-sample.js';
-import { mapSparse } from './on-sparse.js';
+import { SparseMap } from './on-sparse.js';
 import { onDevice } from './on-tensors.js';
 import { needsSplitProduct } from './split-product.js';
 import type { Stage } from './stage.js';
@@ -46,6 +46,7 @@ export class RowMap {
   private readonly outputs?: number;
   /** One for each set of columns that come centred already. */
   private readonly tensorMaps = new Map<string, TensorMap>();
+  private sparseMap?: SparseMap;
 
   constructor(
     private readonly stages: readonly Stage[],
@@ -86,6 +87,7 @@ export class RowMap {
 
   dispose(): void {
     this.tensorMaps.forEach((map) => map.dispose());
+    this.sparseMap?.dispose();
   }
 
   private applyToTensor(x: tf.Tensor, centered: number[] = []): tf.Tensor {
@@ -109,7 +111,10 @@ export class RowMap {
       throw wrongWidth(this.inputs, options, `a sparse matrix of shape [${shape.join(', ')}]`);
     const results = resultsFor(axesOf(input, shape, {}), this.outputs);
     const matrix = yield* readSparse(input, options.featureNames);
-    yield* mapSparse(matrix, stages, !!options.squares, this.writerTo(results));
+    yield* (this.sparseMap ??= new SparseMap(stages, !!options.squares)).apply(
+      matrix,
+      this.writerTo(results),
+    );
     return results.value();
   }
 

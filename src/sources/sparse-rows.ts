@@ -10,7 +10,7 @@ import { gramOfScores, sparseGram } from '../sparse/gram.js';
 import { columnLengths, pairCount, type Sparse } from '../sparse/matrix.js';
 import { SparseOperator } from '../sparse/operator.js';
 import { eachProductBlock } from '../sparse/product.js';
-import { squaredImages } from '../sparse/residuals.js';
+import { SquaredImages } from '../sparse/residuals.js';
 import {
   type CenteredSource,
   type ColumnSummary,
@@ -116,9 +116,10 @@ class SparseRows implements CenteredSource {
 
   async shareOutside(basis: Matrix): Promise<number> {
     const diagonal = new Float64Array(this.size).fill(-1);
-    return sum(
-      await this.engine.task.run(squaredImages(this.a, { left: transpose(basis), right: basis, diagonal })),
-    );
+    const residuals = new SquaredImages({ left: transpose(basis), right: basis, diagonal });
+    const squares = await this.engine.task.run(residuals.of(this.a));
+    residuals.release();
+    return sum(squares);
   }
 
   private async scoresAlong(vectors: Matrix): Promise<Matrix> {

@@ -10,7 +10,7 @@ export interface CenteredSparse extends Sparse {
   readonly byColumn: Float64Array;
 }
 
-type Centering = Pick<SparseColumns, 'mean' | 'cancels'> & Partial<Pick<SparseColumns, 'meanRest'>>;
+type Centering = Pick<SparseColumns, 'mean' | 'cancelling'> & Partial<Pick<SparseColumns, 'meanRest'>>;
 
 /**
  * (x − mean)·factor, with each row times its gain. A column that cancels is filled and centred entry by entry. Rows and
@@ -18,12 +18,12 @@ type Centering = Pick<SparseColumns, 'mean' | 'cancels'> & Partial<Pick<SparseCo
  */
 export function* centered(
   matrix: Sparse,
-  { mean, meanRest, cancels }: Centering,
+  { mean, meanRest, cancelling }: Centering,
   factors?: Float64Array,
   gains?: Float64Array,
 ): Work<CenteredSparse> {
   const { rows, columns, starts, indices, values } = matrix;
-  const filled = [...cancels.keys()].filter((j) => cancels[j] && factors?.[j] !== 0);
+  const filled = cancelling.filter((j) => factors?.[j] !== 0);
   const byRow = gains ?? new Float64Array(rows).fill(1);
   if (filled.length === 0 && !factors && !gains) return { ...matrix, byRow, byColumn: mean };
 
@@ -52,7 +52,7 @@ export function* centered(
     }
     result.starts[i + 1] = end;
   });
-  const byColumn = mean.map((value, j) => (cancels[j] ? (meanRest?.[j] ?? 0) : value) * factor[j]);
+  const byColumn = mean.map((value, j) => (places[j] >= 0 ? (meanRest?.[j] ?? 0) : value) * factor[j]);
   return { ...result, byRow, byColumn };
 }
 

@@ -1,6 +1,6 @@
 // The mean and the spread of each column, from its stored entries alone.
 import { normalizingFactor } from '../dense/runs.js';
-import { toArray, vectorOf } from '../dense/vector.js';
+import { vectorOf } from '../dense/vector.js';
 import type { Work } from '../dense/work.js';
 import { addCompensated, compensatedSum } from './compensated.js';
 import { eachRow, type Sparse } from './matrix.js';
@@ -11,8 +11,8 @@ export interface SparseColumns {
   readonly meanRest: Float64Array;
   /** Each column's root mean square distance from its mean. */
   readonly spread: Float64Array;
-  /** Whether the stored entries lie so near the mean that subtracting it only after a product would lose digits. */
-  readonly cancels: boolean[];
+  /** The columns whose entries lie so near the mean that subtracting it only after a product would lose digits. */
+  readonly cancelling: number[];
 }
 
 /** A mean of more spreads than this cancels. Derived: only a column that is 94% full, by weight, can have one. */
@@ -35,7 +35,7 @@ export function* measureSparse(
   for (let pass = 1; ; pass++) {
     const { offset, squares } = yield* momentsAbout(matrix, shift, units, rootWeights);
     const [mean, meanRest, spread] = [0, 1, 2].map(() => new Float64Array(columns));
-    const cancels = new Array<boolean>(columns);
+    const cancelling = [];
     let isSettled = true;
     for (let j = 0; j < columns; j++) {
       const drift = center ? offset[j] : 0;
@@ -43,16 +43,16 @@ export function* measureSparse(
       mean[j] = shift[j] + drift / units[j];
       meanRest[j] = shift[j] - mean[j] + drift / units[j];
       spread[j] = deviation / units[j];
-      cancels[j] = Math.abs(mean[j]) > LARGEST_MEAN * spread[j];
+      if (Math.abs(mean[j]) > LARGEST_MEAN * spread[j]) cancelling.push(j);
       if (Math.abs(drift) > LARGEST_MEAN * deviation) isSettled = false;
     }
-    if (isSettled || pass === MOST_PASSES) return { mean, meanRest, spread, cancels };
+    if (isSettled || pass === MOST_PASSES) return { mean, meanRest, spread, cancelling };
     shift = mean;
   }
 }
 
 /** For a mean that came from other rows: the columns that have most of their stored entries near it. */
-export function* cancellingColumns(matrix: Sparse, mean: Float64Array): Work<boolean[]> {
+export function* cancellingColumns(matrix: Sparse, mean: Float64Array): Work<number[]> {
   const { starts, indices, values } = matrix;
   // Each entry near the mean counts for its column, and each other against.
   const votes = new Int32Array(matrix.columns);
@@ -62,7 +62,9 @@ export function* cancellingColumns(matrix: Sparse, mean: Float64Array): Work<boo
       votes[j] += NEARNESS * Math.abs(values[at] - mean[j]) < Math.abs(mean[j]) ? 1 : -1;
     }
   });
-  return toArray(votes).map((count) => count > 0);
+  const cancelling = [];
+  for (let j = 0; j < votes.length; j++) if (votes[j] > 0) cancelling.push(j);
+  return cancelling;
 }
 
 /** Powers of two that keep each column's squares from overflowing or vanishing. */

@@ -1,5 +1,5 @@
 import { SPARSE_STRIP } from '../dense/kernels/layout.js';
-import { borrowWorkspace, returnWorkspace } from '../dense/kernels/workspace.js';
+import { borrowWorkspace, returnWorkspace, type Workspace } from '../dense/kernels/workspace.js';
 import type { Matrix } from '../dense/matrix.js';
 import { combineRows } from '../dense/vector-products.js';
 import type { Work } from '../dense/work.js';
@@ -10,38 +10,69 @@ import { runEnd } from './matrix.js';
 /** The numbers in a block of results, and the entries that go into one. */
 const BLOCK_SIZE = 2 ** 16;
 
-/** Calls `use` with each block of rows of a·factor. A block lasts only until that work is done. */
+/** Is given a block of rows and the number of its first. The block lasts only until this work is done. */
+export type BlockUser = (block: Matrix, first: number) => Work<void> | void;
+
+/** Products of centred sparse rows with one matrix, which stays in a workspace. It serves one call at a time. */
+export class SparseProduct {
+  private readonly workspace: Workspace;
+  private readonly mostRows: number;
+  /** The matrix comes first in the heap, with one more row for the mean. Then come a block's scores, and its entries. */
+  private readonly scores: number;
+  private readonly entries: number;
+  private mean?: Float64Array;
+
+  /** A block may have `fewestRows` rows however long they are. */
+  constructor(
+    private readonly factor: Matrix,
+    private readonly fewestRows = 1,
+  ) {
+    const { rows, columns: width, data } = factor;
+    this.mostRows = Math.max(fewestRows, Math.ceil(BLOCK_SIZE / width));
+    // The kernel may read and write to the end of a strip.
+    this.scores = data.length + width + SPARSE_STRIP;
+    this.entries = this.scores + this.mostRows * width + SPARSE_STRIP;
+    this.workspace = borrowWorkspace(this.entries + heldSize(BLOCK_SIZE + fewestRows * rows, this.mostRows));
+    this.workspace.heap.set(data);
+  }
+
+  *eachBlock(a: CenteredSparse, use: BlockUser): Work<void> {
+    const { factor, scores } = this;
+    const { heap, kernels } = this.workspace;
+    const { columns } = factor;
+    if (this.mean !== a.byColumn) {
+      const offsets = combineRows((this.mean = a.byColumn), factor).map((value) => -value);
+      heap.set(offsets, factor.data.length);
+    }
+    for (let row = 0, end; row < a.rows; row = end) {
+      end = Math.min(row + this.mostRows, runEnd(a.starts, row, BLOCK_SIZE, this.fewestRows));
+      const rows = end - row;
+      kernels.sparseScores(
+        scores,
+        0,
+        columns,
+        yield* hold(centeredRange(a, row, end), heap, this.entries),
+        0,
+        rows,
+      );
+      yield* use({ rows, columns, data: heap.subarray(scores, scores + rows * columns) }, row) ?? [];
+      yield;
+    }
+  }
+
+  release(): void {
+    returnWorkspace(this.workspace);
+  }
+}
+
+/** For a matrix that multiplies only once. */
 export function* eachProductBlock(
   a: CenteredSparse,
   factor: Matrix,
-  use: (block: Matrix, first: number) => Work<void> | void,
-  fewestRows = 1,
+  use: BlockUser,
+  fewestRows?: number,
 ): Work<void> {
-  const { columns: width, data } = factor;
-  const mostRows = Math.min(a.rows, Math.max(fewestRows, Math.ceil(BLOCK_SIZE / width)));
-  const mostEntries = Math.min(a.starts[a.rows], BLOCK_SIZE + fewestRows * a.columns);
-  // The kernel may read and write to the end of a strip.
-  const scores = data.length + width + SPARSE_STRIP;
-  const position = scores + mostRows * width + SPARSE_STRIP;
-  const workspace = borrowWorkspace(position + heldSize(mostEntries, mostRows));
-  const { heap, kernels } = workspace;
-  heap.set(data);
-  heap.set(
-    combineRows(a.byColumn, factor).map((value) => -value),
-    data.length,
-  );
-  for (let row = 0, end; row < a.rows; row = end) {
-    end = Math.min(row + mostRows, runEnd(a.starts, row, BLOCK_SIZE, fewestRows));
-    const rows = centeredRange(a, row, end);
-    kernels.sparseScores(scores, 0, width, yield* hold(rows, heap, position), 0, rows.rows);
-    const block = {
-      rows: rows.rows,
-      columns: width,
-      data: heap.subarray(scores, scores + rows.rows * width),
-    };
-    const work = use(block, row);
-    if (work) yield* work;
-    yield;
-  }
-  returnWorkspace(workspace);
+  const product = new SparseProduct(factor, fewestRows);
+  yield* product.eachBlock(a, use);
+  product.release();
 }

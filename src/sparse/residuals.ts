@@ -7,7 +7,7 @@ import { sum, vectorOf } from '../dense/vector.js';
 import type { Work } from '../dense/work.js';
 import type { CenteredSparse } from './centered.js';
 import { emptySparse } from './matrix.js';
-import { eachProductBlock } from './product.js';
+import { SparseProduct } from './product.js';
 
 export interface LowRankMap {
   /** d × k. */
@@ -31,22 +31,39 @@ const BLOCK_SIZE = 2 ** 18;
  * components explain almost wholly, such as a timestamp. So rows that lose digits are done again with their largest
  * columns written out, and then with more of them.
  */
-export function* squaredImages(a: CenteredSparse, map: LowRankMap): Work<Float64Array> {
-  const result = new Float64Array(a.rows);
-  let rest = a;
-  let pending = new Int32Array(a.rows).map((_, i) => i);
-  // With few rows or few columns, writing out every column takes no longer than the expansion.
-  const isSmall = Math.min(a.rows, a.columns / 4) <= map.right.rows;
-  for (let count = isSmall ? a.columns : 0; ; count = GROWTH * Math.max(count, 1)) {
-    const squares = yield* measured(rest, map, largestColumns(rest, map.diagonal, count));
-    pending.forEach((row, i) => (result[row] = squares[i]));
-    pending = pending.filter((row) => Number.isNaN(result[row]));
-    if (pending.length === 0 || count >= a.columns) return result;
-    rest = picked(a, pending);
+export class SquaredImages {
+  /** The first round's, which does not depend on the rows. */
+  private first?: Expansion;
+
+  constructor(private readonly map: LowRankMap) {}
+
+  *of(a: CenteredSparse): Work<Float64Array> {
+    const { map } = this;
+    // With few columns, writing them all out takes no longer than the expansion.
+    let count = a.columns <= 4 * map.right.rows ? a.columns : 0;
+    const result = yield* measured(
+      a,
+      (this.first ??= yield* expansionOf(map, largestColumns(a, map, count))),
+    );
+    let pending = new Int32Array(a.rows).map((_, i) => i);
+    for (;;) {
+      pending = pending.filter((row) => Number.isNaN(result[row]));
+      if (pending.length === 0 || count >= a.columns) return result;
+      count = GROWTH * Math.max(count, 1);
+      const rest = picked(a, pending);
+      const expansion = yield* expansionOf(map, largestColumns(rest, map, count));
+      (yield* measured(rest, expansion)).forEach((square, i) => (result[pending[i]] = square));
+      expansion.product.release();
+    }
+  }
+
+  release(): void {
+    this.first?.product.release();
+    this.first = undefined;
   }
 }
 
-function largestColumns(a: CenteredSparse, diagonal: Float64Array, count: number): number[] {
+function largestColumns(a: CenteredSparse, { diagonal }: LowRankMap, count: number): number[] {
   const { rows, starts, indices, values, byRow, byColumn } = a;
   if (count === 0) return [];
   if (count >= a.columns) return [...byColumn.keys()];
@@ -70,30 +87,42 @@ function picked(a: CenteredSparse, rows: Int32Array): CenteredSparse {
   return { ...a, ...shape, starts, indices, values, byRow: vectorOf(rows.length, (i) => a.byRow[rows[i]]) };
 }
 
-/** The squares with `columns` written out. One that has lost digits is NaN. */
-function* measured(
-  a: CenteredSparse,
-  { left, right, diagonal }: LowRankMap,
-  columns: number[],
-): Work<Float64Array> {
-  const { starts, indices, values, byRow, byColumn } = a;
-  const [k, count] = [right.rows, columns.length];
-  const places = new Int32Array(a.columns).fill(-1);
+/** The map, made ready for having `columns` written out and the others expanded. */
+interface Expansion {
+  readonly columns: number[];
+  /** Each column's place among those, or −1. */
+  readonly places: Int32Array;
+  readonly diagonal: Float64Array;
+  /** The diagonal, with 0 for the columns that are written out. */
+  readonly gains: Float64Array;
+  /** Gives a row's scores t, and then the inner products of z∘gains with the rows of `right`. */
+  readonly product: SparseProduct;
+  /** Its rows turn t into t times the Gram matrix of those rows, and then into the written columns of t·right. */
+  readonly outputs: Matrix;
+}
+
+function* expansionOf({ left, right, diagonal }: LowRankMap, columns: number[]): Work<Expansion> {
+  const { rows: d, columns: k } = left;
+  const places = new Int32Array(d).fill(-1);
   columns.forEach((j, place) => (places[j] = place));
-  const isExpanded = vectorOf(a.columns, (j) => +(places[j] < 0));
+  const isExpanded = vectorOf(d, (j) => +(places[j] < 0));
   const gains = diagonal.map((gain, j) => gain * isExpanded[j]);
-  const means = byColumn.map((mean, j) => mean * gains[j]);
-  const meanSquares = sumOfSquares(means, 0, a.columns);
-
-  // One sparse product gives a row's scores t, and the inner products of z∘diagonal with the rows of `right`.
   const upright = transpose(right);
-  const factor = zeros(a.columns, 2 * k);
-  copyBlock(blockOf(factor, 0, 0, a.columns, k), blockOf(left));
+  const factor = zeros(d, 2 * k);
+  copyBlock(blockOf(factor, 0, 0, d, k), blockOf(left));
   copyBlock(blockOf(factor, 0, k), blockOf(scaled(upright, gains)));
-  // One dense product then gives t times the Gram matrix of those rows, and the columns of t·right that are written out.
-  const overlaps = count < a.columns ? yield* gram(scaled(upright, isExpanded), 'columns') : zeros(k, k);
+  const overlaps = columns.length < d ? yield* gram(scaled(upright, isExpanded), 'columns') : zeros(k, k);
   const outputs = stacked(overlaps, selectRows(upright, columns));
+  return { columns, places, diagonal, gains, product: new SparseProduct(factor), outputs };
+}
 
+/** A square that has lost digits is NaN. */
+function* measured(a: CenteredSparse, expansion: Expansion): Work<Float64Array> {
+  const { starts, indices, values, byRow, byColumn } = a;
+  const { columns, places, diagonal, gains, product, outputs } = expansion;
+  const [k, count] = [outputs.columns, columns.length];
+  const means = vectorOf(a.columns, (j) => byColumn[j] * gains[j]);
+  const meanSquares = sumOfSquares(means, 0, a.columns);
   const squares = new Float64Array(a.rows);
   const row = new Float64Array(count);
   const squareOf = (i: number, products: Float64Array, image: Float64Array) => {
@@ -113,7 +142,7 @@ function* measured(
     return total >= LEAST_SHARE * (absent + own + lowRank) ? total : NaN;
   };
   const step = Math.ceil(BLOCK_SIZE / outputs.rows);
-  yield* eachProductBlock(a, factor, function* (block, first) {
+  yield* product.eachBlock(a, function* (block, first) {
     for (let start = 0; start < block.rows; start += step) {
       const images = zeros(Math.min(step, block.rows - start), outputs.rows);
       yield* addProduct(blockOf(images), blockOf(block, start, 0, images.rows, k), flip(blockOf(outputs)));

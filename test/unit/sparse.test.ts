@@ -237,6 +237,17 @@ describe('the layout', async () => {
     expect(typed).toEqual(before);
   });
 
+  test('may differ from call to call, and after a dispose', async () => {
+    const rows = withColumn(30, 40, (i) => 1e6 + i);
+    const model = await PCA.fit(rows, { nComponents: 2 });
+    const withoutLast = rows.map((row) => row.with(-1, 0));
+    for (const part of [rows, withoutLast, rows.slice(0, 1), withoutLast, rows]) {
+      for (const score of SCORES)
+        expectClose(model[score](sparseRows(part)).data, model[score](part), 1e-9, 1e-9);
+      if (part.length === 1) model.dispose();
+    }
+  });
+
   test('gives dense results of its precision, also for no rows', () => {
     expect(pca.transform(good)).toEqual({ data: expect.any(Float64Array), shape: [3, 2] });
     expect(pca.hotellingT2({ ...good, data: Float32Array.from(good.data) })).toEqual({
