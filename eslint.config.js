@@ -14,6 +14,7 @@ const LAYERS = [
   'affine',
   'fit',
   'streaming',
+  'missing',
   'solvers',
   'accuracy',
   'sources',

@@ -32,6 +32,7 @@ export interface Whitening extends Features {
   readonly scale?: Float64Array;
   readonly nSamples?: number;
   readonly info: FitInfo;
+  readonly missing?: 'drop';
 }
 
 export function whiteningStage(model: Omit<Whitening, 'info'>, direction: Direction): Stage {

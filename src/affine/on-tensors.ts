@@ -214,7 +214,10 @@ function splitLinear(x: tf.Tensor2D, split: SplitFactor): tf.Tensor2D {
 }
 
 /** Runs ops on x inside `tf.tidy`, unless the device would spoil the result without saying so. */
-export function onDevice(x: tf.Tensor, compute: () => tf.Tensor): tf.Tensor {
+export function onDevice<Result extends tf.Tensor | tf.Tensor[]>(
+  x: tf.Tensor,
+  compute: () => Result,
+): Result {
   requireLiveDevice(x);
   requireFloat32('Transform plain arrays instead, which are handled in float64.');
   try {
@@ -230,6 +233,7 @@ export function mapLastAxis(
   outputs: number,
   map: (rows: tf.Tensor2D) => tf.Tensor2D,
   scratch: number,
+  mostRows = Infinity,
 ): tf.Tensor {
   const inputs = x.shape[x.rank - 1];
   const count = x.size / inputs;
@@ -237,7 +241,7 @@ export function mapLastAxis(
   if (count === 0) return tf.zeros(shape);
   requireTensorRoom(count, Math.max(inputs, outputs));
   const rows = x.rank === 2 ? (x as tf.Tensor2D) : tf.reshape<tf.Rank.R2>(x, [count, inputs]);
-  const step = rowsPerBlock(count, inputs, outputs, scratch);
+  const step = Math.min(mostRows, rowsPerBlock(count, inputs, outputs, scratch));
   const parts = [];
   for (let row = 0; row < count; row += step) {
     const block = { row, column: 0, rows: Math.min(step, count - row), columns: inputs };

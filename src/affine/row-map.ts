@@ -1,9 +1,16 @@
 import * as tf from '@tensorflow/tfjs-core';
-import { type Features, leadingShape, sizeOf } from '../data/features.js';
+import { type Features, sizeOf } from '../data/features.js';
 import type { PlainRows } from '../data/common-forms.js';
-import { plainRows } from '../data/forms.js';
+import { type FormReading, plainRows } from '../data/forms.js';
 import { hostTable } from '../data/host-table.js';
-import { overflow, requireFeatures, type Results, resultsFor, shaped, wrongWidth } from '../data/results.js';
+import {
+  overflow,
+  requireFeatures,
+  type Results,
+  resultsFor,
+  shaped,
+  tensorLeading,
+} from '../data/results.js';
 import { firstOf, type HostTable, isTensor, isVector } from '../data/table.js';
 import { copyOut, squaresOf } from '../dense/columns.js';
 import type { Matrix } from '../dense/matrix.js';
@@ -12,6 +19,8 @@ import { finish, type Work } from '../dense/work.js';
 import { checkTensor } from '../engine/hold.js';
 import { tensorColumns } from '../engine/tensor-columns.js';
 import { splitShift, subtractShift } from '../engine/tensor-ops.js';
+import { blankIncomplete } from './fill-tensors.js';
+import { Filler, joinColumns } from './filler.js';
 import { mergedForFloat32 } from './merged-stages.js';
 import { mapOnHost } from './on-host.js';
 import { applyToSample } from './on-sample.js';
@@ -35,6 +44,8 @@ export interface RowMapOptions extends Features {
   /** Whether the parameters are only as good as float32, so that float32 products lose nothing. */
   readonly isFloat32?: boolean;
   readonly squares?: Squares;
+  /** What fills an incomplete row, or `'drop'` for a result of NaN. Without either, plain data must lack no cell. */
+  readonly holes?: Filler | 'drop';
 }
 
 /** Stages applied to each row of any kind of data. The result is of the kind that went in. */
@@ -44,6 +55,8 @@ export class RowMap {
   private readonly outputs?: number;
   /** One for each set of columns that come centred already. */
   private readonly tensorMaps = new Map<string, TensorMap>();
+  private readonly filler?: Filler;
+  private readonly reading: FormReading;
 
   constructor(
     private readonly stages: readonly Stage[],
@@ -51,6 +64,11 @@ export class RowMap {
   ) {
     this.inputs = stages[0].inputs;
     this.outputs = options.squares ? undefined : stages[stages.length - 1].outputs;
+    const { featureNames, sampleShape, holes } = options;
+    this.reading = { featureNames, sampleShape, allowsHoles: !!holes };
+    // A dropped row is mapped like any other, so it needs numbers that cannot overflow.
+    this.filler =
+      holes === 'drop' ? new Filler({ mean: stages[0].shift ?? new Float64Array(this.inputs) }) : holes;
   }
 
   apply(input: unknown): unknown {
@@ -70,31 +88,41 @@ export class RowMap {
     const columns = this.options.featureNames && tensorColumns(input, this.options);
     if (columns) return this.applyToColumns(columns);
 
-    const plain = plainRows(input, this.options);
+    const plain = plainRows(input, this.reading);
     requireFeatures(plain, this.inputs, this.options);
     const results = resultsFor(plain, this.outputs);
     if (this.mapSample(plain, results)) return results.value();
-    const table = hostTable(plain);
+    const given = hostTable(plain, 0, !!this.filler);
+    const dropped: number[] = [];
+    const table = this.filler?.table(given, (row) => this.drops && dropped.push(row)) ?? given;
     const mapped = yield* this.mapOnBackend(table, results);
-    if (mapped) return mapped;
-    yield* this.mapInFloat64(table, results);
+    if (!mapped) yield* this.mapInFloat64(table, results);
+    else if (dropped.length === 0) return mapped;
+    const blank = new Array<number>(this.outputs ?? 1).fill(NaN);
+    for (const row of dropped) results.write(blank, row);
     return results.value();
   }
 
   dispose(): void {
     this.tensorMaps.forEach((map) => map.dispose());
+    this.filler?.dispose();
   }
 
-  private applyToTensor(x: tf.Tensor, centered: number[] = []): tf.Tensor {
+  private get drops(): boolean {
+    return this.options.holes === 'drop';
+  }
+
+  private applyToTensor(x: tf.Tensor): tf.Tensor {
     checkTensor(x);
-    const { sampleShape, outputShape } = this.options;
-    const leading = leadingShape(x.shape, sampleShape);
-    if (x.rank === 0 || sizeOf(x.shape.slice(leading.length)) !== this.inputs)
-      throw wrongWidth(this.inputs, this.options, `a tensor of shape [${x.shape.join(', ')}]`);
-    const map = this.tensorMap(centered);
-    if (x.rank === leading.length + 1 && !outputShape) return map.apply(x);
+    const { outputShape } = this.options;
+    const leading = tensorLeading(x.shape, this.inputs, this.options);
+    const map = this.tensorMap([]);
+    const filler = x.dtype === 'float32' ? this.filler : undefined;
+    if (x.rank === leading.length + 1 && !outputShape && !filler) return map.apply(x);
     return onDevice(x, () => {
-      const y = map.apply(tf.reshape(x, [...leading, this.inputs]));
+      const rows = tf.reshape(x, [...leading, this.inputs]);
+      const mapped = map.apply(filler?.tensor(rows) ?? rows);
+      const y = filler && this.drops ? blankIncomplete(rows, mapped) : mapped;
       return outputShape ? tf.reshape(y, [...leading, ...outputShape]) : y;
     });
   }
@@ -117,13 +145,15 @@ export class RowMap {
     const dtype = integers.length === columns.length ? 'int32' : 'float32';
     const centered = dtype === 'float32' && shift ? integers : [];
     return onDevice(columns[0], () => {
-      const parts = columns.map((column, j) => {
+      const joined = this.filler && joinColumns(columns);
+      const parts = (joined ? this.filler!.columns(columns, joined) : columns).map((column, j) => {
         const part = tf.reshape<tf.Rank.R2>(column, [column.size, 1]);
         return centered.includes(j)
           ? subtractShift(part, splitShift(shift!.subarray(j, j + 1)))
           : tf.cast(part, dtype);
       });
-      const y = this.applyToTensor(tf.concat(parts, 1), centered);
+      const mapped = this.tensorMap(centered).apply(tf.concat(parts, 1));
+      const y = this.drops ? blankIncomplete(joined!, mapped) : mapped;
       return tf.reshape(y, [...columns[0].shape, ...(this.outputs ? [this.outputs] : [])]);
     });
   }

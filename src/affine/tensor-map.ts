@@ -1,5 +1,5 @@
 import * as tf from '@tensorflow/tfjs-core';
-import { disposeTensor } from '../engine/device.js';
+import { BackendCache } from './backend-cache.js';
 import { mergedForFloat32 } from './merged-stages.js';
 import {
   applyStageTensors,
@@ -7,7 +7,6 @@ import {
   mapLastAxis,
   onDevice,
   scratchPerRow,
-  type StageTensors,
   tensorsIn,
 } from './on-tensors.js';
 import type { Stage } from './stage.js';
@@ -20,7 +19,10 @@ export interface Squares {
 
 /** Stages applied to the last axis of tensors. Their parameters stay on the backend between calls. */
 export class TensorMap {
-  private cache?: { backend: tf.KernelBackend; stages: StageTensors[] };
+  private readonly cache = new BackendCache(
+    () => mergedForFloat32(this.stages).map(fastStageTensors),
+    (stages) => stages.flatMap(tensorsIn),
+  );
 
   constructor(
     private readonly stages: readonly Stage[],
@@ -31,7 +33,7 @@ export class TensorMap {
     const { squares } = this;
     const { outputs } = this.stages[this.stages.length - 1];
     return onDevice(x, () => {
-      const stages = this.onBackend();
+      const stages = this.cache.get();
       const map = (rows: tf.Tensor2D): tf.Tensor2D => {
         const mapped = stages.reduce(applyStageTensors, rows);
         if (!squares) return mapped;
@@ -45,20 +47,6 @@ export class TensorMap {
   }
 
   dispose(): void {
-    this.cache?.stages.flatMap(tensorsIn).forEach(disposeTensor);
-    this.cache = undefined;
-  }
-
-  private onBackend(): StageTensors[] {
-    const backend = tf.backend();
-    if (this.cache?.backend === backend) return this.cache.stages;
-    this.dispose();
-    let stages: StageTensors[] = [];
-    tf.tidy(() => {
-      stages = mergedForFloat32(this.stages).map(fastStageTensors);
-      stages.flatMap(tensorsIn).forEach(tf.keep);
-    });
-    this.cache = { backend, stages };
-    return stages;
+    this.cache.dispose();
   }
 }

@@ -10,6 +10,7 @@ import {
   type Keyed,
   type PlainRows,
 } from './common-forms.js';
+import { fieldsOfAll, recordReader } from './absent-fields.js';
 import { fieldConversion, isArrayLike, isElsewhere, refusalOf, samplesIn } from './conversions.js';
 import { type Features, isShape, leadingShape, sizeOf } from './features.js';
 import {
@@ -23,8 +24,20 @@ import {
 } from './table.js';
 import type { MlMatrix, NumericArray } from './plain-types.js';
 
+export interface FormReading extends Features, Labels {
+  /** Whether `null`, `undefined` and a field that a record lacks are missing cells, and not errors. */
+  readonly allowsHoles?: boolean;
+}
+
 /** Records are read by `featureNames`, or by their own keys if there are none. */
-export function plainRows(input: unknown, reading: Features & Labels): PlainRows {
+export function plainRows(input: unknown, reading: FormReading): PlainRows {
+  const names = reading.allowsHoles && !reading.featureNames && fieldsOfAll(input);
+  const plain = formOf(input, names ? { ...reading, featureNames: names } : reading);
+  if (plain.arrays[0] === plain.records) plain.row = recordReader(plain, reading);
+  return plain;
+}
+
+function formOf(input: unknown, reading: FormReading): PlainRows {
   const { featureNames, sampleShape = [] } = reading;
   if (isVector(input)) {
     const first = firstOf(input);
@@ -32,7 +45,7 @@ export function plainRows(input: unknown, reading: Features & Labels): PlainRows
       if (isVector(firstOf(first)) || sampleShape.length > 1) return nestedRows(input, reading);
     } else if (typeof first === 'object' && first && !isRecordRow(first, reading)) throw refusal(first, true);
   } else if (!isRecord(input)) throw refusal(input);
-  else if (typeof input.to2DArray === 'function') return plainRows(rowsOfMlMatrix(input), reading);
+  else if (typeof input.to2DArray === 'function') return formOf(rowsOfMlMatrix(input), reading);
   else if (isElsewhere(input)) throw refusal(input);
   else if (isShaped(input, reading)) {
     if (holdsHalves(input))

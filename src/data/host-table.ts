@@ -11,12 +11,13 @@ import {
   type Floats,
   type HostTable,
   isVector,
-  MENDING,
+  mending,
   wholeOf,
 } from './table.js';
 import type { NumericArray } from './types.js';
 
-export function hostTable(plain: PlainRows, firstRow = 0): HostTable {
+/** With `allowsHoles`, `null` and `undefined` are read as NaN. */
+export function hostTable(plain: PlainRows, firstRow = 0, allowsHoles = false): HostTable {
   const { leading, columns, featureNames, arrays, list, data } = plain;
   const rows = sizeOf(leading);
   const lengths = arrays.map(({ length }) => length);
@@ -41,7 +42,10 @@ export function hostTable(plain: PlainRows, firstRow = 0): HostTable {
               : plain.row(region.row + i, column, column + width);
           if (!Array.isArray(row)) copyTyped(row as NumericArray, column, width, out, i * width, shift);
           else if (!copyNumbers(row, column, width, out, i * width, shift)) {
-            const j = row.findIndex((value, j) => j >= column && typeof value !== 'number');
+            const j = allowsHoles
+              ? copyWithHoles(row, column, width, out, i * width, shift)
+              : row.findIndex((value, j) => j >= column && typeof value !== 'number');
+            if (j < 0) continue;
             throw badValue(
               row[j],
               region.row + i,
@@ -83,8 +87,8 @@ function adviceFor(
   column: number,
   { featureNames, leading, arrays, records }: PlainRows,
 ): string {
-  if (value == null) return MENDING;
-  if (!featureNames) return typeof value === 'bigint' ? 'Convert each with Number(value).' : MENDING;
+  if (value == null) return mending(value);
+  if (!featureNames) return typeof value === 'bigint' ? 'Convert each with Number(value).' : mending(value);
   const name = featureNames[column];
   const isOfRows = arrays[0] === records && leading.length > 0;
   if (isVector(value)) return samplesIn(name, isOfRows);
@@ -156,6 +160,23 @@ function copyNumbers(
     out[at + j] = shift ? value - shift[j] : value;
   }
   return true;
+}
+
+/** Gives the place of the first value that is neither a number nor missing, or −1. */
+function copyWithHoles(
+  row: unknown[],
+  start: number,
+  count: number,
+  out: Floats,
+  at: number,
+  shift?: Float64Array,
+): number {
+  for (let j = 0; j < count; j++) {
+    const value = row[start + j] ?? NaN;
+    if (typeof value !== 'number') return start + j;
+    out[at + j] = shift ? value - shift[j] : value;
+  }
+  return -1;
 }
 
 function copyTyped(

@@ -12,14 +12,20 @@ export type NumericArray =
   | Uint8Array
   | Uint8ClampedArray;
 
-/** One sample, or one number for each row or column. */
+/** One number for each row or column, or a sample that lacks none. */
 export type Vector = readonly number[] | NumericArray;
+
+/** A value of a sample. The option `missing` says what NaN, `null` and `undefined` mean. */
+export type Cell = number | null | undefined;
+
+/** One sample, or one column. */
+export type Cells = readonly Cell[] | NumericArray;
 
 /** One array for each sample. */
 export type Rows = readonly Vector[];
 
 /** One sample or several, as arrays nested to the depth of `sampleShape`. */
-export type NestedRows = readonly (Vector | NestedRows)[];
+export type NestedRows = readonly (Cells | NestedRows)[];
 
 /** Rules out functions, promises, arrays, sets, tensors and streams, by a member that each has. */
 interface NoContainer {
@@ -57,10 +63,10 @@ export interface MlMatrix {
 export type PlainMatrix = NestedRows | Records<NamedData> | ShapedData | MlMatrix | NamedData;
 
 /** One plain sample, or many. */
-export type PlainData = PlainMatrix | Vector;
+export type PlainData = PlainMatrix | Cells;
 
 /** The result that goes with each form of plain data, given that for one row. */
-export type ByForm<Input, OfRow, Shape> = Input extends Vector
+export type ByForm<Input, OfRow, Shape> = Input extends Cells
   ? OfRow
   : Input extends readonly unknown[] | MlMatrix
     ? OfRow[]
@@ -71,7 +77,7 @@ export type ByForm<Input, OfRow, Shape> = Input extends Vector
             readonly shape: infer Given extends readonly number[];
           }
         ? { data: ResultStorage<Storage>; shape: 2 extends Given['length'] ? Shape : number[] }
-        : [Holds<Input, Vector>, Holds<Input, number>] extends [true, false]
+        : [Holds<Input, Cells>, Holds<Input, number>] extends [true, false]
           ? OfRow[]
           : OfRow;
 
@@ -79,11 +85,29 @@ export type ByForm<Input, OfRow, Shape> = Input extends Vector
 export type Holds<Input, Field> = [Extract<Input[keyof Input], Field>] extends [never] ? false : true;
 
 /** A bare `ArrayBufferView`, as npyjs gives, may be of either kind. */
-type ResultStorage<Storage> = Storage extends Float64Array | readonly number[]
+type ResultStorage<Storage> = Storage extends Float64Array | readonly Cell[]
   ? Float64Array
   : Float64Array extends Storage
     ? Float32Array | Float64Array
     : Float32Array;
+
+/** Plain data of the same form, with a number in every cell. */
+export type PlainImputed<Input> = Input extends MlMatrix
+  ? number[][]
+  : Input extends ShapedData
+    ? {
+        data: Input['data'] extends NumericArray ? Input['data'] : Float64Array;
+        shape: number[];
+      } & (Input extends { dims: unknown } ? { dims: number[] } : unknown)
+    : Input extends Cells
+      ? Filled<Input>
+      : Input extends readonly (infer Row)[]
+        ? PlainImputed<Row>[]
+        : { -readonly [Name in keyof Input]: Filled<Input[Name]> } & {
+            [Name in keyof Input as [Input[Name]] extends [Cell] ? Name : never]-?: number;
+          };
+
+type Filled<Field> = [Field] extends [Cell] ? number : [Field] extends [readonly Cell[]] ? number[] : Field;
 
 /** What a transform gives back for plain data. */
 export type PlainResult<Input> = ByForm<Input, number[], [number, number]>;

@@ -1,8 +1,8 @@
 // What a fit makes of the data: which fields it reads, and which axes are samples.
 import type * as tf from '@tensorflow/tfjs-core';
 import { describe, PCAError } from '../errors.js';
-import { type Features, leadingShape, sizeOf } from './features.js';
-import { plainRows } from './forms.js';
+import { leadingShape, sizeOf } from './features.js';
+import { type FormReading, plainRows } from './forms.js';
 import { hostTable } from './host-table.js';
 import * as rule from './options.js';
 import { wrongWidth } from './results.js';
@@ -33,7 +33,7 @@ export const DATA_RULES: rule.Rules<DataOptions> = {
   sampleShape: rule.shape,
 };
 
-export interface Reading extends Features, Labels {
+export interface Reading extends FormReading {
   /** Whether records may have other fields than `featureNames`. */
   readonly picksColumns?: boolean;
   /** Whether data without names is refused. */
@@ -42,7 +42,8 @@ export interface Reading extends Features, Labels {
   readonly takesSample?: boolean;
 }
 
-export function readingOf({ columns, featureNames, sampleShape }: DataOptions): Reading {
+export function readingOf(options: DataOptions & { missing?: string }): Reading {
+  const { columns, featureNames, sampleShape, missing = 'error' } = options;
   if (columns && featureNames) {
     throw new PCAError(
       'INVALID_OPTION',
@@ -61,6 +62,7 @@ export function readingOf({ columns, featureNames, sampleShape }: DataOptions): 
     sampleShape: sampleShape?.slice(),
     picksColumns: !!columns,
     needsNames: !!columns,
+    allowsHoles: missing !== 'error',
   };
 }
 
@@ -68,9 +70,9 @@ export function readingOf({ columns, featureNames, sampleShape }: DataOptions): 
 export function tableOf(input: unknown, reading: Reading = {}): Table {
   if (isTensor(input)) return named(tensorTable(input, reading), input.shape, reading);
   const plain = plainRows(input, reading);
-  const table = hostTable(plain, reading.firstRow);
+  const table = hostTable(plain, reading.firstRow, reading.allowsHoles);
   if (plain.records) {
-    if (!reading.picksColumns) requireNoOtherField(plain.records, table);
+    if (!reading.picksColumns) requireNoOtherField(plain.records, table, reading.allowsHoles);
     // What looks like one record is often a container of something else, which reading it names.
     if (plain.leading.length === 0 && !reading.takesSample)
       table.read(wholeOf(table), new Float64Array(table.columns));
@@ -140,10 +142,13 @@ function notAMatrix(found: string, advice: string): PCAError {
 export function requireNoOtherField(
   records: readonly unknown[],
   { featureNames, firstRow = 0 }: Pick<HostTable, keyof Labels>,
+  allowsHoles = false,
 ): void {
+  const known = allowsHoles ? new Set(featureNames) : undefined;
   for (let i = 0; i < records.length; i++) {
     const keys = isRecord(records[i]) ? Object.keys(records[i] as object) : [];
-    if (keys.length <= featureNames!.length) continue;
+    // Unless it may lack one, a record with another field has too many.
+    if (known ? keys.every((key) => known.has(key)) : keys.length <= featureNames!.length) continue;
     const name = describe(keys.find((key) => !featureNames!.includes(key)));
     throw new PCAError(
       'INVALID_SHAPE',

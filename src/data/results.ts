@@ -2,7 +2,7 @@
 import { toArray } from '../dense/vector.js';
 import { PCAError } from '../errors.js';
 import { MAX_OUTPUT_SIZE, requireAtMost } from '../limits.js';
-import { type Features, sizeOf } from './features.js';
+import { type Features, leadingShape, sizeOf } from './features.js';
 import type { Container, PlainRows } from './common-forms.js';
 import type { Floats } from './table.js';
 
@@ -22,6 +22,13 @@ export function requireFeatures(plain: PlainRows, inputs: number, features: Feat
     throw new PCAError('INVALID_INPUT', 'Got records, but the model has no column names. Pass arrays.');
   if (plain.columns !== inputs && (plain.Storage || sizeOf(plain.leading) > 0))
     throw wrongWidth(inputs, features, `${plain.columns}`);
+}
+
+/** The axes that count samples, in a tensor that must have a model's columns. */
+export function tensorLeading(shape: readonly number[], inputs: number, features: Features): number[] {
+  const leading = leadingShape(shape, features.sampleShape);
+  if (shape.length > 0 && sizeOf(shape.slice(leading.length)) === inputs) return leading;
+  throw wrongWidth(inputs, features, `a tensor of shape [${shape.join(', ')}]`);
 }
 
 export function wrongWidth(inputs: number, { sampleShape }: Features, found: string): PCAError {

@@ -110,7 +110,13 @@ export function badValue(value: unknown, row: number, column: number, labels: La
   );
 }
 
-export const MENDING = 'Convert it, fill it in or drop the row.';
+export const MISSING_ADVICE = "If it is missing, PCA.fit takes missing: 'drop', 'mean' or 'estimate'.";
+
+/** What to do about a value that is not a finite number. */
+export function mending(value: unknown): string {
+  const isMissing = value == null || Number.isNaN(value);
+  return `Convert it, fill it in or drop the row. ${isMissing ? MISSING_ADVICE : ''}`;
+}
 
 /** Throws at the first NaN or Infinity among the values read from `region`. */
 export function requireFinite(values: ArrayLike<number>, region: Region, labels: Labels): void {
@@ -118,6 +124,6 @@ export function requireFinite(values: ArrayLike<number>, region: Region, labels:
   for (let i = 0; i < count; i++) {
     if (Number.isFinite(values[i])) continue;
     const row = region.row + Math.floor(i / region.columns);
-    throw badValue(values[i], row, region.column + (i % region.columns), labels, MENDING);
+    throw badValue(values[i], row, region.column + (i % region.columns), labels, mending(values[i]));
   }
 }

@@ -1,7 +1,9 @@
 import type { Tensor } from '@tensorflow/tfjs-core';
-import type { ByForm, Holds, PlainMatrix, PlainResult, Vector } from './plain-types.js';
+import type { ByForm, Cells, Holds, PlainImputed, PlainMatrix, PlainResult } from './plain-types.js';
 
 export type {
+  Cell,
+  Cells,
   FlatMatrix,
   NestedRows,
   NumericArray,
@@ -16,7 +18,7 @@ export type {
 export type MatrixData = Tensor | PlainMatrix;
 
 /** What a fitted transform takes. */
-export type Data = MatrixData | Vector;
+export type Data = MatrixData | Cells;
 
 /** What a transform gives back: data of the kind that went in. */
 export type Transformed<Input> = Input extends Tensor
@@ -25,7 +27,10 @@ export type Transformed<Input> = Input extends Tensor
     ? Tensor
     : PlainResult<Input>;
 
-type IsTensorRecord<Input> = Input extends Vector | readonly unknown[] ? false : Holds<Input, Tensor>;
+/** What `impute` gives back: data of the form that went in, with a number in every cell. */
+export type Imputed<Input> = Input extends Tensor ? Input : PlainImputed<Input>;
+
+type IsTensorRecord<Input> = Input extends Cells | readonly unknown[] ? false : Holds<Input, Tensor>;
 
 /** One element of a stream: a row or several, alone or as the `xs` of `{ xs, ys }`. */
 export type Batch = Data | { readonly xs: Data; readonly ys?: unknown };

@@ -5,6 +5,7 @@ import type { Samples } from '../data/samples.js';
 import type { FitData } from '../data/types.js';
 import { runOnEngine, samplesFor } from '../engine/choose-engine.js';
 import { type EngineInfo, HOST_INFO } from '../engine/profile.js';
+import { unlessError } from '../missing/method.js';
 import { passCost } from '../sources/blocks.js';
 import { spreadsOf } from '../sources/from-summary.js';
 import { measure } from '../sources/moments.js';
@@ -19,6 +20,7 @@ export interface ColumnStatistics extends Features {
   readonly scale: Float64Array;
   readonly nSamples: number;
   readonly info: EngineInfo;
+  readonly missing?: 'drop';
 }
 
 export async function fitColumns(x: FitData, options: FitOptions): Promise<ColumnStatistics> {
@@ -43,7 +45,7 @@ export async function fitColumns(x: FitData, options: FitOptions): Promise<Colum
     return { mean: spreads.mean, scale, nSamples: storage.count, featureNames: storage.featureNames, info };
   });
   task.complete();
-  return { ...statistics, sampleShape: stream.reading.sampleShape };
+  return { ...statistics, sampleShape: stream.reading.sampleShape, missing: unlessError(options.missing) };
 }
 
 function measureColumns(samples: Samples, options: FitOptions, task: Task) {

@@ -3,6 +3,8 @@ import { readingOf } from '../data/reading.js';
 import { requireEnough, samplesOf } from '../data/samples.js';
 import type { FitData } from '../data/types.js';
 import { withTable } from '../engine/hold.js';
+import { completeSamples } from '../missing/drop.js';
+import type { Missing } from '../missing/method.js';
 import { summaryProblem } from '../sources/from-summary.js';
 import { rowsProblem } from '../sources/rows.js';
 import { absorb, type Absorbed, type StreamSettings } from '../streaming/absorb.js';
@@ -11,6 +13,7 @@ import { isDataset, isStream } from '../streaming/source.js';
 import type { SummarySettings } from '../streaming/summarize.js';
 import { Task } from '../task.js';
 import { fit } from './fit.js';
+import { fitIncomplete } from './incomplete.js';
 import type { FitOptions, PCAOptions } from './options.js';
 import type { FittedParameters } from './parameters.js';
 import { refuseFloat32Svd, requireFitForWidth } from './settings.js';
@@ -20,8 +23,13 @@ export async function fitComponents(
   options: PCAOptions,
   reading = readingOf(options),
 ): Promise<FittedParameters> {
-  const { nComponents, solver, scale } = options;
+  const { nComponents, solver, scale, missing } = options;
   const task = new Task(options);
+  if (missing === 'mean' || missing === 'estimate') {
+    const parameters = await fitIncomplete(x, options, reading, task);
+    task.complete();
+    return parameters;
+  }
   const stream: StreamSettings = {
     reading,
     ...summarySettings(options),
@@ -55,11 +63,12 @@ export function summarySettings({ precision = 'auto', solver }: PCAOptions): Sum
 /** Lends a matrix to `use` as samples, or a stream as its summary. */
 export function withInput<T>(
   x: FitData,
-  { weights, ddof = 1 }: FitOptions,
+  { weights, ddof = 1, missing }: FitOptions<Missing>,
   task: Task,
   settings: StreamSettings,
   use: (input: Absorbed) => Promise<T>,
 ): Promise<T> {
+  const drops = missing === 'drop';
   const useEnough = (input: Absorbed) => {
     requireEnough(
       'samples' in input ? input.samples : { ...input.summary, columns: input.summary.origin.length },
@@ -68,6 +77,10 @@ export function withInput<T>(
     return use(input);
   };
   return isStream(x)
-    ? absorb(x, { ...settings, weights }, task).then(useEnough)
-    : withTable(x, settings.reading, (table) => useEnough({ samples: samplesOf(table, weights) }));
+    ? absorb(x, { ...settings, weights, drops }, task).then(useEnough)
+    : withTable(x, settings.reading, async (table) =>
+        useEnough({
+          samples: drops ? await completeSamples(table, weights, task) : samplesOf(table, weights),
+        }),
+      );
 }

@@ -3,6 +3,7 @@ import { DATA_RULES, type DataOptions } from '../data/reading.js';
 import type { Table } from '../data/table.js';
 import type { Vector } from '../data/types.js';
 import type { Precision } from '../engine/choose-engine.js';
+import { MISSING, type Missing, MISSING_BY_ROW, type MissingByRow } from '../missing/method.js';
 import type { Solver } from '../solvers/attempt.js';
 import type { Orthogonalizer } from '../solvers/orthonormalize.js';
 import type { TaskOptions } from '../task.js';
@@ -17,17 +18,23 @@ export interface ComputeOptions extends TaskOptions {
 }
 
 /** Options of every fit. */
-export interface FitOptions extends ComputeOptions, DataOptions {
+export interface FitOptions<Method extends Missing = MissingByRow> extends ComputeOptions, DataOptions {
   /** Whether to subtract each column's mean. Default `true`. */
   center?: boolean;
   /** Variances and standard deviations divide by `n - ddof`. Default 1. */
   ddof?: number;
   /** One non-negative weight for each row. A weight of 2 equals the row given twice. */
   weights?: Vector;
+  /**
+   * What NaN, `null` and `undefined` mean. `'error'`, the default, refuses them, and `'drop'` leaves their rows out.
+   * `PCA.fit` of a matrix also takes `'mean'`, which fills a cell with its column's mean, and `'estimate'`, which fits
+   * probabilistic PCA to the observed cells. The model keeps the choice.
+   */
+  missing?: Method;
 }
 
 /** Options of {@link PCA.fit}. */
-export interface PCAOptions extends FitOptions {
+export interface PCAOptions extends FitOptions<Missing> {
   /**
    * A count; or a share strictly between 0 and 1, for the fewest components whose cumulative ratio exceeds it;
    * or `'mle'`, for Minka's estimate. Default `min(n, d)`.
@@ -43,7 +50,7 @@ export interface PCAOptions extends FitOptions {
   orthogonalizer?: Orthogonalizer;
   /** The iteration's largest residual, relative to the variance. When set, it replaces the accuracy promise. */
   tolerance?: number;
-  /** The most cycles of the iteration. Default 100. */
+  /** The most cycles of the iteration. Default 100, or 1,000 steps of EM for `missing: 'estimate'`. */
   maxIterations?: number;
   /** The seed of the iteration's random start. Default 0. */
   seed?: number;
@@ -62,6 +69,7 @@ export const FIT_RULES: rule.Rules<FitOptions> = {
   center: rule.boolean,
   ddof: rule.nonNegative,
   weights: rule.vector,
+  missing: MISSING_BY_ROW,
   ...DATA_RULES,
   ...COMPUTE_RULES,
 };
@@ -76,6 +84,7 @@ export const PCA_RULES: rule.Rules<PCAOptions> = {
   maxIterations: rule.positiveInteger,
   seed: rule.number('a whole number', Number.isInteger),
   ...FIT_RULES,
+  missing: MISSING,
 };
 
 /** For work with so few operations on each number, or so strict an expectation, that plain data is best left in float64. */

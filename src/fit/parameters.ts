@@ -5,6 +5,7 @@ import { sum } from '../dense/vector.js';
 import type { Precision } from '../engine/choose-engine.js';
 import { PCAError } from '../errors.js';
 import { lazy } from '../lazy.js';
+import { type Missing, unlessError } from '../missing/method.js';
 import type { Problem } from '../sources/source.js';
 import type { Decomposition, FitInfo } from './finish.js';
 import { minkaDimension } from './mle.js';
@@ -38,6 +39,11 @@ export interface Parameters extends Projection {
   readonly ddof: number;
   readonly precision: Precision;
   readonly info: FitInfo;
+  readonly missing?: Exclude<Missing, 'error'>;
+  /** For `'mean'`: what fills each column. */
+  readonly observedMean?: Float64Array;
+  /** For `'estimate'`: the count that was fitted, on which all the components depend. Truncating leaves it. */
+  readonly estimatedComponents?: number;
 }
 
 /** A fit's parameters, which lack nothing that the data could tell. */
@@ -68,6 +74,7 @@ export function parametersOf(
     standardize: scale === true,
     ddof,
     precision,
+    missing: unlessError(options.missing),
   };
   if (options.nComponents !== 'mle') return parameters;
   const { variances, nullComponents } = parameters;

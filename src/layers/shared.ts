@@ -14,6 +14,8 @@ export interface LayerOptions {
   inverse?: boolean;
   /** Whether `model.fit` may change the layer's weights. Default `false`. */
   trainable?: boolean;
+  /** A layer does not handle missing cells. For a model fitted with `missing`, pass `true` if its input will have none. */
+  assumeComplete?: boolean;
   name?: string;
   /**
    * The input's shape without the batch axis. It ends in the transform's `sampleShape` or in d, as `[height, width, d]`
@@ -25,6 +27,7 @@ export interface LayerOptions {
 const RULES: rule.Rules<LayerOptions> = {
   inverse: rule.boolean,
   trainable: rule.boolean,
+  assumeComplete: rule.boolean,
   name: text,
   inputShape: {
     expected: 'an array of whole numbers, with null for a size that varies',
@@ -37,6 +40,14 @@ const RULES: rule.Rules<LayerOptions> = {
 export function planLayer(transform: Transform, options: LayerOptions) {
   requireTransform(transform, 'The first argument');
   rule.checkOptions(options, RULES);
+  const { missing = 'error' } = transform;
+  if (missing !== 'error' && !options.inverse && !options.assumeComplete) {
+    throw new PCAError(
+      'INVALID_OPTION',
+      `The model has missing: '${missing}', which a layer cannot apply. ` +
+        'Fill or drop incomplete rows before the layer, as with pca.impute, and pass assumeComplete: true.',
+    );
+  }
   const stages: Stage[] = transform.stages(options.inverse ? 'inverse' : 'forward');
   const { inputs } = stages[0];
   const sampleShape = (transform.sampleShape?.length ?? 0) > 1 ? transform.sampleShape!.slice() : undefined;

@@ -1,6 +1,7 @@
 import { canFoldShift } from '../affine/on-tensors.js';
 import type { Direction, Stage } from '../affine/stage.js';
 import { describe, PCAError } from '../errors.js';
+import type { Filling } from '../missing/filler.js';
 import type { Description } from '../saving/format.js';
 import { describeChain } from '../saving/transform-fields.js';
 import { Transform } from './transform.js';
@@ -15,9 +16,9 @@ export class Chain extends Transform {
 
   /** @internal */
   constructor(steps: Transform[]) {
-    const { nFeatures, featureNames, sampleShape } = steps[0];
+    const { nFeatures, featureNames, sampleShape, missing } = steps[0];
     const { nOutputs } = steps[steps.length - 1];
-    super({ nFeatures, nOutputs, featureNames, sampleShape, isFloat32: steps.every(suitsFloat32) });
+    super({ nFeatures, nOutputs, featureNames, sampleShape, missing, isFloat32: steps.every(suitsFloat32) });
     this.steps = Object.freeze(steps);
     Object.freeze(this);
   }
@@ -25,6 +26,11 @@ export class Chain extends Transform {
   /** @internal */
   describe(): Description {
     return describeChain(this.steps.map((step) => step.describe()));
+  }
+
+  /** @internal */
+  override filling(): Filling {
+    return this.steps[0].filling();
   }
 
   /** @internal */

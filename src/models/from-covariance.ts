@@ -13,7 +13,7 @@ import { readSymmetric } from '../sources/read-symmetric.js';
 import { Task } from '../task.js';
 
 /** Options of {@link PCA.fromCovariance}. */
-export interface CovarianceOptions extends Omit<PCAOptions, 'weights' | 'center' | 'columns'> {
+export interface CovarianceOptions extends Omit<PCAOptions, 'weights' | 'center' | 'columns' | 'missing'> {
   /** What `transform` subtracts from each column. Default zeros. */
   mean?: Vector;
   /** The number of rows that the matrix came from. `scatter`, `'mle'` and `singularValues` need it. */
@@ -22,7 +22,13 @@ export interface CovarianceOptions extends Omit<PCAOptions, 'weights' | 'center'
   scatter?: boolean;
 }
 
-const { weights: _weights, center: _center, columns: _columns, ...SHARED_RULES } = PCA_RULES;
+const {
+  weights: _weights,
+  center: _center,
+  columns: _columns,
+  missing: _missing,
+  ...SHARED_RULES
+} = PCA_RULES;
 
 const RULES: rule.Rules<CovarianceOptions> = {
   mean: rule.vector,

@@ -8,8 +8,9 @@ import { holdTable } from '../engine/hold.js';
 import { describe, PCAError } from '../errors.js';
 import { fit } from '../fit/fit.js';
 import { summarySettings } from '../fit/input.js';
-import { type FitOptions, PCA_RULES, type PCAOptions } from '../fit/options.js';
+import { FIT_RULES, type FitOptions, PCA_RULES, type PCAOptions } from '../fit/options.js';
 import { refuseFloat32Svd, requireFitForWidth } from '../fit/settings.js';
+import { completeRows } from '../missing/drop.js';
 import { Fields } from '../saving/fields.js';
 import type { Description, SavedModel } from '../saving/format.js';
 import { type BytesInput, fieldsOfBytes } from '../saving/from-bytes.js';
@@ -24,12 +25,12 @@ import { Task, type TaskOptions } from '../task.js';
 import { PCA } from './pca.js';
 
 /** Options of {@link IncrementalPCA}. Weights go with each batch. */
-export type IncrementalOptions = Omit<PCAOptions, 'weights'>;
+export type IncrementalOptions = Omit<PCAOptions, 'weights' | 'missing'> & Pick<FitOptions, 'missing'>;
 
 /** Options of {@link IncrementalPCA.partialFit}. */
 export type BatchOptions = Pick<FitOptions, 'weights' | 'signal' | 'onProgress'>;
 
-const { weights, ...RULES } = PCA_RULES;
+const { weights, ...RULES } = { ...PCA_RULES, missing: FIT_RULES.missing };
 const { signal, onProgress, nComponents } = PCA_RULES;
 
 /**
@@ -65,7 +66,7 @@ export class IncrementalPCA {
   static fromJSON(json: unknown): IncrementalPCA {
     const { options, summary, featureNames } = loadSummary(Fields.parse(json));
     try {
-      const stream = new IncrementalPCA(options);
+      const stream = new IncrementalPCA(options as IncrementalOptions);
       if (summary) (stream.#accumulator = stream.#start(summary.origin.length, featureNames)).absorb(summary);
       return stream;
     } catch (cause) {
@@ -116,7 +117,9 @@ export class IncrementalPCA {
         requireSameColumns(copy, this.#accumulator);
         const accumulator = this.#accumulator ?? this.#start(copy.columns, copy.featureNames);
         await held.fetch?.();
-        await accumulator.add(copy, checked, task);
+        const all = { table: copy, weights: checked };
+        const used = this.#options.missing === 'drop' ? await completeRows(all, task) : all;
+        if (used.table.rows > 0) await accumulator.add(used.table, used.weights, task);
         this.#accumulator = accumulator;
       });
     } finally {
@@ -151,7 +154,9 @@ export class IncrementalPCA {
     if (!theirs) return this;
     const ours = this.#accumulator ?? this.#start(theirs.columns, theirs.featureNames);
     const order = matchColumns(ours, theirs);
-    ours.absorb(reordered(theirs.snapshot()!, order));
+    // There is none if all their rows were dropped.
+    const summary = theirs.snapshot();
+    if (summary) ours.absorb(reordered(summary, order));
     this.#accumulator = ours;
     return this;
   }

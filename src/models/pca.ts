@@ -1,7 +1,7 @@
 import { pcaStage } from '../affine/model-stages.js';
 import type { Direction, Stage } from '../affine/stage.js';
 import { checkOptions, either, fraction } from '../data/options.js';
-import type { Data, FitData, MatrixData, PerRow, Transformed } from '../data/types.js';
+import type { Data, FitData, Imputed, MatrixData, PerRow, Transformed } from '../data/types.js';
 import { scaled, toRows } from '../dense/matrix.js';
 import { withHeld } from '../engine/hold.js';
 import { describe, PCAError } from '../errors.js';
@@ -9,6 +9,7 @@ import type { FitInfo } from '../fit/finish.js';
 import { fitComponents } from '../fit/input.js';
 import { PCA_RULES, type PCAOptions } from '../fit/options.js';
 import { columnSpreads, known, noiseVarianceOf, type Parameters, truncated } from '../fit/parameters.js';
+import type { Filling } from '../missing/filler.js';
 import { Fields } from '../saving/fields.js';
 import type { Description } from '../saving/format.js';
 import { type BytesInput, fieldsOfBytes } from '../saving/from-bytes.js';
@@ -17,6 +18,7 @@ import { describePca, loadPca } from '../saving/pca-fields.js';
 import { wholeNumber } from '../saving/shared-fields.js';
 import { countExceeding } from '../solvers/goal.js';
 import { Task } from '../task.js';
+import { fillingOf } from './filling.js';
 import { type ComponentsInput, parametersFromComponents } from './from-components.js';
 import { type CovarianceOptions, parametersFromCovariance } from './from-covariance.js';
 import {
@@ -56,12 +58,13 @@ export class PCA extends Transform {
     if (!(model as Partial<Parameters> | undefined)?.info) {
       throw new PCAError('INVALID_INPUT', 'A PCA is not made with new. Use await PCA.fit(x, options).');
     }
-    const { components, featureNames, sampleShape, info } = model;
+    const { components, featureNames, sampleShape, missing, info } = model;
     super({
       nFeatures: components.columns,
       nOutputs: components.rows,
       featureNames,
       sampleShape,
+      missing,
       isFloat32: info.precision === 'float32',
     });
     this.nComponents = components.rows;
@@ -207,6 +210,15 @@ export class PCA extends Transform {
     return validate(this.#model, x, options);
   }
 
+  /**
+   * A copy of `x`, of the same kind, with its missing cells filled. A model fitted with `missing: 'mean'` gives a cell its
+   * column's mean. Any other gives its mean under probabilistic PCA, given the rest of the row.
+   */
+  impute<Input extends Data>(x: Input): Imputed<Input> {
+    const { featureNames, sampleShape } = this;
+    return this.filler().impute(x, { featureNames, sampleShape }) as Imputed<Input>;
+  }
+
   /** Each row's log density under probabilistic PCA, in the data's own units. */
   logLikelihood<Input extends Data>(x: Input): PerRow<Input> {
     return this.#score('logLikelihood', x, mahalanobisStage, -0.5, peakLogDensity(this.#model));
@@ -246,6 +258,11 @@ export class PCA extends Transform {
   /** @internal */
   describe(): Description {
     return describePca(this.#model);
+  }
+
+  /** @internal */
+  override filling(): Filling {
+    return fillingOf(this.#model);
   }
 
   /** @internal */

@@ -7,7 +7,7 @@ import { FIT_RULES, type FitOptions } from '../fit/options.js';
 import { Fields } from '../saving/fields.js';
 import type { Description } from '../saving/format.js';
 import { type BytesInput, fieldsOfBytes } from '../saving/from-bytes.js';
-import { readEngineInfo } from '../saving/shared-fields.js';
+import { readDrop, readEngineInfo } from '../saving/shared-fields.js';
 import { describeStandardizer, loadStandardizer } from '../saving/transform-fields.js';
 import { Transform } from './transform.js';
 
@@ -20,8 +20,15 @@ export class Standardizer extends Transform {
   readonly #columns: ColumnStatistics;
 
   private constructor(columns: ColumnStatistics) {
-    const { mean, featureNames, sampleShape } = columns;
-    super({ nFeatures: mean.length, nOutputs: mean.length, featureNames, sampleShape, isFloat32: true });
+    const { mean, featureNames, sampleShape, missing } = columns;
+    super({
+      nFeatures: mean.length,
+      nOutputs: mean.length,
+      featureNames,
+      sampleShape,
+      missing,
+      isFloat32: true,
+    });
     this.nSamples = columns.nSamples;
     this.info = Object.freeze(columns.info);
     this.#columns = columns;
@@ -42,6 +49,7 @@ export class Standardizer extends Transform {
       ...loadStandardizer(fields),
       nSamples: fields.value('nSamples', positive),
       info: readEngineInfo(fields),
+      missing: readDrop(fields),
     });
   }
 

@@ -1,9 +1,13 @@
+import { Filler } from '../affine/filler.js';
 import { survivesFloat32 } from '../affine/rounded-basis.js';
 import { RowMap, type RowMapOptions } from '../affine/row-map.js';
 import { type Direction, linearPart, type Stage } from '../affine/stage.js';
 import type { Features } from '../data/features.js';
 import type { Data, Transformed } from '../data/types.js';
 import { toArray } from '../dense/vector.js';
+import { PCAError } from '../errors.js';
+import type { Filling } from '../missing/filler.js';
+import type { Missing } from '../missing/method.js';
 import type { Description, SavedModel } from '../saving/format.js';
 import { type Bytes, bytesOf, type BytesOptions } from '../saving/to-bytes.js';
 import { jsonOf } from '../saving/to-json.js';
@@ -12,6 +16,7 @@ export interface Layout extends Features {
   readonly nFeatures: number;
   readonly nOutputs: number;
   readonly isFloat32?: boolean;
+  readonly missing?: Missing;
 }
 
 /** A model's own matrix. It is frozen; `.map((row) => [...row])` gives a copy that is not. */
@@ -30,16 +35,27 @@ export abstract class Transform {
   readonly featureNames?: readonly string[];
   /** The shape of one sample, if one was given. Its sizes multiply to `nFeatures`. */
   readonly sampleShape?: readonly number[];
+  /** What `transform` makes of a row that lacks a cell. */
+  readonly missing: Missing;
   readonly #isFloat32: boolean;
+  #filler?: Filler;
   #maps?: Map<string, RowMap>;
   #views?: Map<string, unknown>;
 
   /** @internal */
-  protected constructor({ nFeatures, nOutputs, featureNames, sampleShape, isFloat32 = false }: Layout) {
+  protected constructor({
+    nFeatures,
+    nOutputs,
+    featureNames,
+    sampleShape,
+    isFloat32 = false,
+    missing = 'error',
+  }: Layout) {
     this.nFeatures = nFeatures;
     this.nOutputs = nOutputs;
     this.featureNames = featureNames && Object.freeze([...featureNames]);
     this.sampleShape = sampleShape && Object.freeze([...sampleShape]);
+    this.missing = missing;
     this.#isFloat32 = isFloat32;
   }
 
@@ -64,6 +80,7 @@ export abstract class Transform {
   /** Frees the tensors that transforming tensors has cached. The transform stays usable. */
   dispose(): void {
     this.#maps?.forEach((map) => map.dispose());
+    this.#filler?.dispose();
   }
 
   /** A plain object from which `fromJSON` restores this transform exactly. `JSON.stringify` calls it. */
@@ -82,6 +99,16 @@ export abstract class Transform {
   /** @internal */
   abstract stages(direction: Direction): Stage[];
 
+  /** @internal What goes in a missing cell, for a model that can tell. */
+  filling(): Filling {
+    throw new PCAError('INVALID_MODEL', 'Only a PCA can fill missing cells.');
+  }
+
+  /** @internal */
+  protected filler(): Filler {
+    return (this.#filler ??= new Filler(this.filling()));
+  }
+
   /** @internal */
   get isFloat32(): boolean {
     return this.#isFloat32;
@@ -93,15 +120,24 @@ export abstract class Transform {
   }
 
   get #backwards(): RowMapOptions {
-    return { featureNames: undefined, sampleShape: undefined, outputShape: this.sampleShape };
+    // The rows of NaN that 'drop' gives go back as such. No other method gives any.
+    const holes = this.missing === 'drop' ? 'drop' : undefined;
+    return { featureNames: undefined, sampleShape: undefined, outputShape: this.sampleShape, holes };
   }
 
   /** @internal */
   protected rowMap(key: string, stages: () => Stage[], options?: RowMapOptions): RowMap {
     let map = (this.#maps ??= new Map()).get(key) as RowMap | undefined;
     if (!map) {
-      const { featureNames, sampleShape } = this;
-      map = new RowMap(stages(), { featureNames, sampleShape, isFloat32: this.#isFloat32, ...options });
+      const { featureNames, sampleShape, missing } = this;
+      const holes = missing === 'error' ? undefined : missing === 'drop' ? missing : this.filler();
+      map = new RowMap(stages(), {
+        featureNames,
+        sampleShape,
+        holes,
+        isFloat32: this.#isFloat32,
+        ...options,
+      });
       this.#maps.set(key, map);
     }
     return map;

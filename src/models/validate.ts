@@ -52,23 +52,25 @@ const FLOAT64_ANGLE = 1e-9;
 const NEGLIGIBLE_WHITENING_ERROR = WHITENING_ERROR / 100;
 
 export function validate(model: Parameters, x: FitData, options: ValidateOptions): Promise<Validation> {
-  const { components, whiten, requested, residualVariance, maxComponents } = model;
+  const { components, whiten, requested, residualVariance, maxComponents, estimatedComponents } = model;
   // An async iterable can be read only once, so its one refit must hold whatever may be needed.
   const isReadOnce = isStream(x) && !isDataset(x);
   const needsAll = requested === 'mle' || (isReadOnce && (whiten || requested !== undefined));
   // One more component shows the gap below the last, unless nothing is left below it.
-  const leading = Math.min(components.rows + (residualVariance === 0 ? 0 : 1), maxComponents);
+  // But an estimate with another count is another model.
+  const leading =
+    estimatedComponents ?? Math.min(components.rows + (residualVariance === 0 ? 0 : 1), maxComponents);
   const task = new Task(options);
   const quiet = { ...options, onProgress: undefined };
 
   return withHeld(x, async (held) => {
     let truth = await refit(model, held, options, needsAll ? undefined : leading);
     let whitening = await task.run(measureWhitening(model, truth));
-    if (!needsAll && whitening.unseen > NEGLIGIBLE_WHITENING_ERROR) {
+    if (!needsAll && !estimatedComponents && whitening.unseen > NEGLIGIBLE_WHITENING_ERROR) {
       truth = await refit(model, held, quiet);
       whitening = await task.run(measureWhitening(model, truth));
     }
-    if (!needsAll && typeof requested === 'number' && fallsShort(truth, requested))
+    if (!needsAll && !estimatedComponents && typeof requested === 'number' && fallsShort(truth, requested))
       truth = await refit(model, held, quiet, requested);
 
     const { ok, ...errors } = await task.run(compare(model, truth));
@@ -85,18 +87,24 @@ export function validate(model: Parameters, x: FitData, options: ValidateOptions
 
 /** The model's fit, repeated in float64. Without `nComponents` it finds them all. */
 function refit(model: Parameters, x: FitData, options: ValidateOptions, nComponents?: number) {
-  const { center, ddof, standardize, scale, featureNames } = model;
+  const { center, ddof, standardize, scale, featureNames, missing } = model;
   const repeated = {
     ...options,
     center,
     ddof,
     nComponents,
+    missing,
     scale: standardize || scale,
     whiten: model.whiten || model.requested === 'mle',
     precision: 'float64',
   } as const;
   const sampleShape = model.sampleShape ?? [model.mean.length];
-  return fitComponents(x, repeated, { featureNames, picksColumns: !!featureNames, sampleShape });
+  return fitComponents(x, repeated, {
+    featureNames,
+    picksColumns: !!featureNames,
+    sampleShape,
+    allowsHoles: !!missing,
+  });
 }
 
 /**

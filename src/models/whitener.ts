@@ -9,11 +9,12 @@ import type { FitInfo } from '../fit/finish.js';
 import { fitComponents } from '../fit/input.js';
 import { FIT_RULES, type FitOptions, PCA_RULES, type PCAOptions } from '../fit/options.js';
 import { columnSpreads } from '../fit/parameters.js';
+import { unlessError } from '../missing/method.js';
 import { requireOrthonormal } from '../saving/basis.js';
 import { Fields } from '../saving/fields.js';
 import type { Description } from '../saving/format.js';
 import { type BytesInput, fieldsOfBytes } from '../saving/from-bytes.js';
-import { readInfo } from '../saving/shared-fields.js';
+import { readDrop, readInfo } from '../saving/shared-fields.js';
 import { describeWhitener, loadWhitener } from '../saving/transform-fields.js';
 import { type FrozenRows, Transform } from './transform.js';
 
@@ -49,13 +50,14 @@ export class Whitener extends Transform {
   readonly #model: Whitening;
 
   private constructor(model: Whitening) {
-    const { components, method, featureNames, sampleShape, info } = model;
+    const { components, method, featureNames, sampleShape, missing, info } = model;
     const nOutputs = method === 'pca' ? components.rows : components.columns;
     super({
       nFeatures: components.columns,
       nOutputs,
       featureNames,
       sampleShape,
+      missing,
       isFloat32: info.precision === 'float32',
     });
     this.method = method;
@@ -82,7 +84,14 @@ export class Whitener extends Transform {
     }
     const components = selectRows(fitted.components, kept);
     const variances = vectorOf(kept.length, (i) => fitted.variances[kept[i]]);
-    return new Whitener({ ...fitted, method, epsilon, components, variances });
+    return new Whitener({
+      ...fitted,
+      method,
+      epsilon,
+      components,
+      variances,
+      missing: unlessError(options.missing),
+    });
   }
 
   /** Restores what `toJSON` saved, from the object or its text. */
@@ -95,6 +104,7 @@ export class Whitener extends Transform {
       ...whitening,
       nSamples: fields.value('nSamples', rule.positive),
       info: readInfo(fields),
+      missing: readDrop(fields),
     });
   }
 

@@ -25,7 +25,7 @@ export type Description = SavedModel & { readonly steps?: readonly Description[]
 export function description(
   type: string,
   fields: Features & Record<string, unknown>,
-  version = fields.sampleShape ? 2 : 1,
+  version = fields.missing ? 3 : fields.sampleShape ? 2 : 1,
 ): Description {
   return { format: FORMAT, version, type, ...fields };
 }

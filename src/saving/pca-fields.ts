@@ -20,6 +20,8 @@ export function describePca(model: Parameters): Description {
     whiten: model.whiten,
     ddof: model.ddof,
     precision: model.precision,
+    missing: model.missing,
+    estimatedComponents: model.estimatedComponents,
     info: model.info,
     totalVariance: model.totalVariance,
     residualVariance: model.residualVariance,
@@ -27,6 +29,7 @@ export function describePca(model: Parameters): Description {
     nullComponents: model.nullComponents,
     explainedVariance: model.variances,
     mean: model.mean,
+    observedMean: model.observedMean,
     scale: model.scale ?? false,
     components,
   });
@@ -44,7 +47,12 @@ export function loadPca(fields: Fields): Parameters {
   if (standardize) fields.list('scale');
   const variance = (name: string) =>
     isFitted || fields.has(name) ? fields.value<number>(name, rule.nonNegative) : undefined;
+  const missing = fields.optional<Parameters['missing']>('missing', rule.oneOf('drop', 'mean', 'estimate'));
   return {
+    missing,
+    observedMean: missing === 'mean' ? fields.vector('observedMean', d) : undefined,
+    estimatedComponents:
+      missing === 'estimate' ? fields.value('estimatedComponents', wholeNumber(k, d - 1)) : undefined,
     totalVariance: variance('totalVariance'),
     residualVariance: variance('residualVariance'),
     nSamples: fields.optional(

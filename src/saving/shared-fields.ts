@@ -36,6 +36,11 @@ export function readInfo(fields: Fields): FitInfo {
   };
 }
 
+/** For a model that can only drop incomplete rows. */
+export function readDrop(fields: Fields): 'drop' | undefined {
+  return fields.optional('missing', rule.oneOf('drop'));
+}
+
 export function wholeNumber(least: number, most: number): rule.Rule {
   return rule.number(
     `a whole number from ${least} to ${most}`,

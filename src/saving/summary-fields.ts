@@ -3,6 +3,7 @@ import { isRecord } from '../data/table.js';
 import { rowOf, zeros } from '../dense/matrix.js';
 import type { PCAOptions } from '../fit/options.js';
 import { MAX_SUMMARY_SIDE, requireAtMost } from '../limits.js';
+import { unlessError } from '../missing/method.js';
 import type { Summary } from '../sources/summary.js';
 import type { Fields } from './fields.js';
 import { type Description, description } from './format.js';
@@ -15,8 +16,13 @@ export interface StreamState {
 }
 
 export function describeSummary({ options, summary, featureNames }: StreamState): Description {
-  const { signal, onProgress, ...plain } = options;
-  const version = (options.columns ?? options.featureNames ?? options.sampleShape) ? 2 : 1;
+  const { signal, onProgress, ...rest } = options;
+  const plain = { ...rest, missing: unlessError(options.missing) };
+  const version = plain.missing
+    ? 3
+    : (options.columns ?? options.featureNames ?? options.sampleShape)
+      ? 2
+      : 1;
   if (!summary) return description('IncrementalPCA', { options: plain, rows: 0 }, version);
   const { rows, scatter, root, origin, offset, count, epsilon, noiseFloor, backend } = summary;
   const fields = {

@@ -35,6 +35,7 @@ export function describeStandardizer({
   nSamples,
   featureNames,
   sampleShape,
+  missing,
   info,
 }: ColumnStatistics): Description {
   return description('Standardizer', {
@@ -42,6 +43,7 @@ export function describeStandardizer({
     nSamples,
     featureNames,
     sampleShape,
+    missing,
     info,
     mean,
     scale,
@@ -67,6 +69,7 @@ export function describeWhitener(model: Whitening): Description {
     nSamples,
     featureNames,
     sampleShape,
+    missing: model.missing,
     info,
     explainedVariance: model.variances,
     mean,

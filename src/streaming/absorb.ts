@@ -5,6 +5,7 @@ import type { HostTable } from '../data/table.js';
 import type { Stream, Vector } from '../data/types.js';
 import { onHost } from '../engine/choose-engine.js';
 import { PCAError } from '../errors.js';
+import { completeRows, requireCompleteRows } from '../missing/drop.js';
 import type { Summary } from '../sources/summary.js';
 import type { Task } from '../task.js';
 import { Accumulator } from './accumulator.js';
@@ -18,6 +19,8 @@ const WIDEST_SUMMARIZED_DATASET = 2048;
 export interface StreamSettings extends SummarySettings {
   readonly weights?: Vector;
   readonly reading: Reading;
+  /** Whether incomplete rows are left out. */
+  readonly drops?: boolean;
   /** A count of components or a share, as far as the options tell. */
   readonly wanted: number;
   /** Whether the solver is better served by reading a dataset several times. */
@@ -35,31 +38,45 @@ export async function absorb(source: Stream, settings: StreamSettings, task: Tas
   const quiet = task.quiet();
   const state: { accumulator?: Accumulator; usesPasses?: boolean } = {};
   let rows = 0;
-  const batches = mapBatches(source, task, settings.reading, async (table) => {
-    const { columns, featureNames } = table;
+  let kept = 0;
+  const batches = mapBatches(source, task, settings.reading, async (given) => {
+    const { columns, featureNames } = given;
     if (rows === 0) {
       settings.checkWidth?.(columns);
       const isWide = settings.withProducts && columns > WIDEST_SUMMARIZED_DATASET;
       state.usesPasses = isDataset(source) && (isWide || settings.prefersPasses);
     }
-    rows += table.rows;
+    rows += given.rows;
     if (weights && rows > weights.length) throw wrongWeights(weights.length, 'more');
+    const batch = { table: given, weights: weights?.subarray(rows - given.rows, rows) };
+    const { table, weights: used } = settings.drops ? await completeRows(batch, quiet) : batch;
+    // The weights of the rows that are kept move to the front.
+    if (used && settings.drops) weights!.set(used, kept);
+    kept += table.rows;
     if (state.usesPasses) return onHost(table, task);
-    const mayHold = settings.withProducts && table.kind === 'tensor';
+    if (table.rows === 0) return undefined;
+    const mayHold = settings.withProducts && given.kind === 'tensor';
     state.accumulator ??= new Accumulator(columns, featureNames, settings, mayHold);
-    await state.accumulator.add(table, weights?.subarray(rows - table.rows, rows), quiet);
+    await state.accumulator.add(table, weights?.subarray(kept - table.rows, kept), quiet);
     return undefined;
   });
+
+  /** For when the whole stream has been read. */
+  const keptWeights = () => {
+    if (weights && rows > 0 && rows < weights.length) throw wrongWeights(weights.length, rows);
+    requireCompleteRows(kept, rows);
+    return weights?.subarray(0, kept);
+  };
 
   task.begin('measure', 0.7);
   for (let step = await batches.next(); !step.done; step = await batches.next()) {
     if (!state.usesPasses || !isDataset(source)) continue;
     const start = prepend(step.value, batches) as AsyncIterable<HostTable>;
-    return { samples: await repeatableSamples(source, start, settings, weights, task) };
+    return { samples: await repeatableSamples(source, start, settings, keptWeights, task) };
   }
   const { accumulator } = state;
+  keptWeights();
   if (!accumulator) requireEnough({ rows: 0, columns: 0, count: 0 }, 0);
-  if (weights && rows < weights.length) throw wrongWeights(weights.length, rows);
   const { wholeData, featureNames } = accumulator!;
   return wholeData ? { samples: wholeData } : { summary: (await accumulator!.flush(quiet))!, featureNames };
 }

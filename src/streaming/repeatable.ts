@@ -7,6 +7,7 @@ import type { DatasetLike, Vector } from '../data/types.js';
 import { onHost } from '../engine/choose-engine.js';
 import { PCAError } from '../errors.js';
 import { requireModelRoom } from '../limits.js';
+import { completeRows } from '../missing/drop.js';
 import type { Task } from '../task.js';
 import { SMALLEST_CHUNK } from './accumulator.js';
 import { RowBuffer } from './row-buffer.js';
@@ -20,12 +21,15 @@ const ROWS_PER_COMPONENT = 4;
 /** A share may take nearly all the components, so its rows are held if they have no more numbers than this. */
 const LARGEST_HELD = 2 ** 26;
 
-/** A dataset as samples that solvers read in several passes. `start` is a first pass that has yet to be read. */
+/**
+ * A dataset as samples that solvers read in several passes. `start` is a first pass that has yet to be read, and
+ * `weightsOfRows` is asked after it.
+ */
 export async function repeatableSamples(
   dataset: DatasetLike,
   start: AsyncIterable<HostTable>,
-  { wanted, reading }: { wanted: number; reading: Reading },
-  weights: Vector | undefined,
+  { wanted, reading, drops }: { wanted: number; reading: Reading; drops?: boolean },
+  weightsOfRows: () => Vector | undefined,
   task: Task,
 ): Promise<Samples> {
   let rows = 0;
@@ -42,13 +46,14 @@ export async function repeatableSamples(
     rows += chunk.rows;
     epsilon = Math.max(epsilon, chunk.epsilon);
   }
+  const weights = weightsOfRows();
   const { columns, featureNames } = first!;
 
   async function* batches(): AsyncGenerator<HostTable> {
     let seen = 0;
     const found = new Fingerprint(expected!.origin);
-    const tables = mapBatches(dataset, task.quiet(), { ...reading, featureNames }, (table) =>
-      onHost(table, task),
+    const tables = mapBatches(dataset, task.quiet(), { ...reading, featureNames }, async (table) =>
+      onHost(drops ? (await completeRows({ table }, task)).table : table, task),
     );
     for await (const chunk of inChunks(tables)) {
       if (chunk.columns !== columns) throw changed(`${columns} columns at first and ${chunk.columns} later`);
@@ -102,6 +107,7 @@ async function* inChunks(batches: AsyncIterable<HostTable>): AsyncGenerator<Host
   let buffer: RowBuffer | undefined;
   let names: readonly string[] | undefined;
   for await (const batch of batches) {
+    if (batch.rows === 0) continue;
     buffer ??= new RowBuffer(batch.columns, Math.ceil(SMALLEST_CHUNK / batch.columns));
     names ??= batch.featureNames;
     if (buffer.rows > 0 && buffer.rows + batch.rows > buffer.capacity) {

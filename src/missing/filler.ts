@@ -1,0 +1,71 @@
+// What a fitted model puts in the missing cells of plain rows.
+import type { HostTable } from '../data/table.js';
+import { shiftAndScale } from '../dense/columns.js';
+import { type Matrix, rowRange, selectRows, zeros } from '../dense/matrix.js';
+import { multiply } from '../dense/multiply.js';
+import { dot } from '../dense/runs.js';
+import { finish } from '../dense/work.js';
+import { readHoles, rowsWhere } from './holes.js';
+import { Pattern, takeMask } from './pattern.js';
+import { type LatentModel, Posterior } from './posterior.js';
+
+/** A missing cell gets its column's mean, or with `latent` its mean given the rest of the row. */
+export interface Filling {
+  readonly mean: Float64Array;
+  /** The model of (x − mean) / units. */
+  readonly latent?: LatentModel & { readonly units: Float64Array };
+}
+
+export class HostFiller {
+  private posterior?: Posterior;
+
+  constructor(private readonly filling: Filling) {}
+
+  /** The table as if it lacked no cell. Only whole rows may be read. `notice` is told of each row that is filled. */
+  view(table: HostTable, notice?: (row: number) => void): HostTable {
+    let buffer = zeros(0, table.columns);
+    return {
+      ...table,
+      data: undefined,
+      read: (band, out, shift) => {
+        if (buffer.rows < band.rows) buffer = zeros(band.rows, band.columns);
+        const block = rowRange(buffer, 0, band.rows);
+        const incomplete = rowsWhere(readHoles(table, band, block), Boolean);
+        if (incomplete.length > 0) this.fill(block, incomplete);
+        if (notice) for (const i of incomplete) notice(band.row + i);
+        shiftAndScale(block, shift);
+        out.set(block.data);
+      },
+    };
+  }
+
+  private fill(block: Matrix, incomplete: readonly number[]): void {
+    const { mean, latent } = this.filling;
+    const { data, columns } = block;
+    const scores = latent && this.scoresOf(selectRows(block, incomplete), latent);
+    const side = scores?.columns ?? 0;
+    incomplete.forEach((row, i) => {
+      for (let j = 0, at = row * columns; j < columns; j++, at++) {
+        if (!Number.isNaN(data[at])) continue;
+        data[at] = mean[j];
+        if (scores)
+          data[at] += latent.units[j] * dot(scores.data, i * side, latent.weights.data, j * side, side);
+      }
+    });
+  }
+
+  /** Overwrites the rows. */
+  private scoresOf(rows: Matrix, latent: NonNullable<Filling['latent']>): Matrix {
+    const posterior = (this.posterior ??= new Posterior(latent));
+    shiftAndScale(
+      rows,
+      this.filling.mean,
+      latent.units.map((unit) => 1 / unit),
+    );
+    const mask = takeMask(rows);
+    const pattern = new Pattern(mask, rows, 'rows');
+    const scores = finish(multiply(rows, latent.weights));
+    for (let i = 0; i < rows.rows; i++) posterior.infer(scores.data, i, mask, pattern);
+    return scores;
+  }
+}
