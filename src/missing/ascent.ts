@@ -121,7 +121,7 @@ function add(target: Float64Array, term: Float64Array, factor: number): void {
   addMultiple(target, 0, term, 0, target.length, factor);
 }
 
-function along(point: Float64Array, direction: Float64Array, stride: number): Float64Array {
+export function along(point: Float64Array, direction: Float64Array, stride: number): Float64Array {
   const result = point.slice();
   add(result, direction, stride);
   return result;

@@ -7,7 +7,8 @@ import { thinSvd } from '../dense/thin-svd.js';
 import { PCAError } from '../errors.js';
 import type { Task } from '../task.js';
 import { ascend, type Limits } from './ascent.js';
-import { Likelihood } from './em-step.js';
+import { blocksOf } from './e-step.js';
+import { Likelihood } from './likelihood.js';
 import { type LatentModel, weightsFor } from './posterior.js';
 
 /** A Gaussian of the centred, scaled rows, by its leading components and the variance that they leave. */
@@ -53,14 +54,14 @@ export async function estimate(
     weights: weightsFor(start.components, deviations),
     noise: start.residualVariance / unit / (d - k),
   };
-  const likelihood = await task.run(Likelihood.of(data, shares, first, center, leastNoise));
+  const likelihood = new Likelihood(await task.run(blocksOf(data, shares)), first.weights, center, leastNoise);
   task.begin('solve', 0.95);
   const found = await ascend(
     likelihood.pointOf(first),
     (point) => task.run(likelihood.evaluate(point)),
     settings,
     (done) => task.advance(done),
-  );
+  ).finally(() => likelihood.release());
   if (!found) {
     throw new PCAError(
       'NOT_CONVERGED',

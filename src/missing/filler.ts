@@ -6,8 +6,9 @@ import { multiply } from '../dense/multiply.js';
 import { dot } from '../dense/runs.js';
 import { finish } from '../dense/work.js';
 import { readHoles, rowsWhere } from './holes.js';
-import { Pattern, takeMask } from './pattern.js';
-import { type LatentModel, Posterior } from './posterior.js';
+import { takePattern } from './pattern.js';
+import { type LatentModel, Posterior, writeTerms } from './posterior.js';
+import { Triangles } from './triangles.js';
 
 /** A missing cell gets its column's mean, or with `latent` its mean given the rest of the row. */
 export interface Filling {
@@ -17,7 +18,8 @@ export interface Filling {
 }
 
 export class HostFiller {
-  private posterior?: Posterior;
+  /** The model's part of the posterior, which each block copies into its workspace. */
+  private terms?: Float64Array;
 
   constructor(private readonly filling: Filling) {}
 
@@ -56,16 +58,17 @@ export class HostFiller {
 
   /** Overwrites the rows. */
   private scoresOf(rows: Matrix, latent: NonNullable<Filling['latent']>): Matrix {
-    const posterior = (this.posterior ??= new Posterior(latent));
-    shiftAndScale(
-      rows,
-      this.filling.mean,
-      latent.units.map((unit) => 1 / unit),
-    );
-    const mask = takeMask(rows);
-    const pattern = new Pattern(mask, rows, 'rows');
-    const scores = finish(multiply(rows, latent.weights));
-    for (let i = 0; i < rows.rows; i++) posterior.infer(scores.data, i, mask, pattern);
+    const { weights, noise, units } = latent;
+    shiftAndScale(rows, this.filling.mean, units.map((unit) => 1 / unit));
+    const pattern = takePattern(rows);
+    const scores = finish(multiply(rows, weights));
+    const triangles = new Triangles(weights.columns, weights.rows + Posterior.EXTRA_TRIANGLES);
+    const posterior = new Posterior(triangles, weights);
+    if (this.terms) posterior.terms.set(this.terms);
+    else writeTerms(weights, posterior.terms, triangles.size);
+    this.terms ??= posterior.terms.slice();
+    for (let i = 0; i < rows.rows; i++) posterior.infer(scores.data, i, pattern, noise);
+    triangles.release();
     return scores;
   }
 }

@@ -1,11 +1,10 @@
 // Probabilistic PCA (Tipping and Bishop): a row is W·z + μ + noise, with z standard normal. Given the observed cells o,
 // z has the mean M⁻¹·Wₒᵀ·(xₒ − μₒ) and the covariance σ²·M⁻¹, where M = WₒᵀWₒ + σ²I.
-import { columnSums } from '../dense/columns.js';
 import { type Matrix, scaled, stacked, transpose, zeros } from '../dense/matrix.js';
-import { PackedCholesky, packedSize, writeOuter } from '../dense/packed-cholesky.js';
 import { addMultiple } from '../dense/runs.js';
-import { MAX_MODEL_SIZE, requireAtMost } from '../limits.js';
-import type { Pattern } from './pattern.js';
+import { packedSize, type Sweep } from '../dense/sweep.js';
+import { listsHoles, type Pattern } from './pattern.js';
+import type { Triangles } from './triangles.js';
 
 export interface LatentModel {
   /** d × (k + 1): W, and then μ. */
@@ -22,69 +21,74 @@ export function weightsFor(components: Matrix, lengths: Float64Array): Matrix {
 /** A sum that is left with less than this share of its total has lost too many digits to the subtraction. */
 const LEAST_REMAINDER = 1e-3;
 
-/** Room for a triangle of side k + 1 for each of d columns. */
-export function columnTriangles({ rows, columns }: Matrix): Matrix {
-  const what = `The size of the sums for missing values in ${rows} columns`;
-  requireAtMost(rows * packedSize(columns), MAX_MODEL_SIZE, what, 'Keep fewer components.');
-  return zeros(rows, packedSize(columns));
+/** Each column's term of [W μ]ᵀ·[W μ], `size` apart, and then their total. */
+export function writeTerms({ rows, columns: side, data }: Matrix, terms: Float64Array, size: number): void {
+  terms.fill(0, rows * size, (rows + 1) * size);
+  for (let j = 0, row = 0; j < rows; j++, row += side) {
+    for (let a = 0, at = j * size; a < side; a++)
+      for (let b = 0; b <= a; b++) terms[at++] = data[row + a] * data[row + b];
+    addMultiple(terms, rows * size, terms, j * size, size, 1);
+  }
 }
 
 export class Posterior {
-  /** The factor of M for a complete row. */
-  readonly complete: PackedCholesky;
-  private readonly partial: PackedCholesky;
-  /** Each column's term of [W μ]ᵀ·[W μ], and their total. */
-  private readonly terms: Float64Array;
-  private readonly total: Float64Array;
-  private readonly observed: Float64Array;
+  /** How many triangles it takes beside one for each column. */
+  static readonly EXTRA_TRIANGLES = 2;
+  /** For {@link writeTerms} to fill. */
+  readonly terms: Float64Array;
+  /** Holds M⁻¹ for the last row that was inferred. */
+  readonly sweep: Sweep;
+  private readonly first: number;
+  private readonly total: number;
+  private readonly observed: number;
 
   constructor(
-    private readonly model: LatentModel,
-    terms = columnTriangles(model.weights),
+    private readonly triangles: Triangles,
+    { rows: d, columns: side }: Matrix,
   ) {
-    const { rows: d, columns: side, data } = model.weights;
-    for (let j = 0; j < d; j++) writeOuter(terms.data, j * terms.columns, data, j * side, side, 1);
-    this.terms = terms.data;
-    this.total = columnSums(terms);
-    this.observed = new Float64Array(terms.columns);
-    this.partial = new PackedCholesky(side - 1);
-    this.complete = new PackedCholesky(side - 1);
-    this.complete.factor(this.total, 0, model.noise);
+    this.first = triangles.take(d);
+    this.total = triangles.take(1);
+    this.observed = triangles.take(1);
+    this.terms = triangles.heap.subarray(this.first, this.observed);
+    this.sweep = triangles.sweep(side - 1);
   }
 
-  /**
-   * Turns a row of `scores` from xₒᵀ·[W μ]ₒ into [z 1], where z is the posterior mean. Gives the factor of that row's M,
-   * which lasts until the next call.
-   */
-  infer(scores: Float64Array, row: number, mask: Uint8Array, pattern: Pattern): PackedCholesky {
-    const { rows: d, columns: side } = this.model.weights;
-    const k = side - 1;
-    const isComplete = pattern.counts[row] === d;
-    const products = isComplete ? this.total : this.sumObserved(row, mask, pattern);
-    const factor = isComplete ? this.complete : this.partial;
-    if (!isComplete) factor.factor(products, 0, this.model.noise);
-    addMultiple(scores, row * side, products, packedSize(k), k, -1);
-    factor.solve(scores, row * side);
-    scores[row * side + k] = 1;
-    return factor;
+  /** Turns a row of `scores` from xₒᵀ·[W μ]ₒ into [z 1], where z is the posterior mean. */
+  infer(scores: Float64Array, row: number, pattern: Pattern, noise: number): void {
+    const { observed, sweep } = this;
+    const { heap } = this.triangles;
+    const k = sweep.side;
+    const at = row * (k + 1);
+    this.sumObserved(row, pattern, noise);
+    addMultiple(scores, at, heap, observed + packedSize(k), k, -1);
+    sweep.solve(heap, observed, noise, scores, at);
+    scores[at + k] = 1;
   }
 
-  private sumObserved(row: number, mask: Uint8Array, pattern: Pattern): Float64Array {
-    const { observed, terms, total } = this;
-    pattern.addObserved(row, observed.fill(0), 0, terms, total);
-    if (!pattern.listsHoles(row) || !this.hasCancelled()) return observed;
-    const { rows: d } = this.model.weights;
-    observed.fill(0);
-    for (let j = 0; j < d; j++)
-      if (mask[row * d + j]) addMultiple(observed, 0, terms, j * total.length, total.length, 1);
-    return observed;
+  /** Overwrites the k numbers from `at` on with M⁻¹ times them, for a complete row's M. */
+  solveComplete(x: Float64Array, at: number, noise: number): void {
+    this.sweep.solve(this.triangles.heap, this.total, noise, x, at);
+  }
+
+  private sumObserved(row: number, pattern: Pattern, noise: number): void {
+    const { triangles, first, total, observed } = this;
+    const { cells, starts, mask, columns } = pattern;
+    const { size } = triangles;
+    const subtracts = listsHoles(pattern, row);
+    if (subtracts) triangles.heap.copyWithin(observed, total, observed);
+    else triangles.clear(observed);
+    for (let at = starts[row]; at < starts[row + 1]; at++) triangles.add(observed, first + cells[at] * size, subtracts);
+    if (!subtracts || !this.hasCancelled(noise)) return;
+    triangles.clear(observed);
+    for (let j = 0; j < columns; j++) if (mask[row * columns + j]) triangles.add(observed, first + j * size);
   }
 
   /** Whether the missing cells held nearly all of some component, as one very large column does. */
-  private hasCancelled(): boolean {
-    for (let c = 1; c < this.model.weights.columns; c++) {
+  private hasCancelled(noise: number): boolean {
+    const { heap } = this.triangles;
+    for (let c = 1; c <= this.sweep.side; c++) {
       const at = packedSize(c) - 1;
-      if (this.observed[at] + this.model.noise < LEAST_REMAINDER * this.total[at]) return true;
+      if (heap[this.observed + at] + noise < LEAST_REMAINDER * heap[this.total + at]) return true;
     }
     return false;
   }

@@ -1,0 +1,170 @@
+// The E-step of probabilistic PCA on the observed cells: what the rows say of z, summed as the M-step needs it.
+import { blockOf, flip } from '../dense/block.js';
+import { type Matrix, rowRange, zeros } from '../dense/matrix.js';
+import { addProduct, multiply } from '../dense/multiply.js';
+import { shouldYield } from '../dense/pace.js';
+import { addMultiple, dot, scale } from '../dense/runs.js';
+import type { Sweep } from '../dense/sweep.js';
+import type { Work } from '../dense/work.js';
+import { listsHoles, type Pattern, takePattern } from './pattern.js';
+import { type LatentModel, Posterior, writeTerms } from './posterior.js';
+import { Triangles } from './triangles.js';
+
+/** The rows whose moments are held at a time, so that each phase has the cache to itself. */
+const BLOCK_ROWS = 128;
+
+export interface Block {
+  /** With 0 for a missing cell. */
+  readonly values: Matrix;
+  readonly pattern: Pattern;
+  /** The rows' weights, which sum to 1 over all blocks. */
+  readonly shares: Float64Array;
+}
+
+/** Takes over `data`, in which NaN marks a missing cell. */
+export function* blocksOf(data: Matrix, shares: Float64Array): Work<Block[]> {
+  const blocks = [];
+  for (let row = 0; row < data.rows; row += BLOCK_ROWS) {
+    const values = rowRange(data, row, Math.min(row + BLOCK_ROWS, data.rows));
+    blocks.push({ values, pattern: takePattern(values), shares: shares.subarray(row, row + values.rows) });
+    yield;
+  }
+  return blocks;
+}
+
+/** Means over the rows, where z̃ = [z 1]. They last until the next step. */
+export interface Expectations {
+  /** For each column, the packed E[z̃·z̃ᵀ] and x·E[z̃], over the rows that have it. */
+  readonly moments: Matrix;
+  readonly products: Matrix;
+  /** The packed E[z̃·z̃ᵀ] over all rows. */
+  readonly latent: Float64Array;
+  /** The squared residuals in units of σ², and the degrees of freedom that z leaves them. */
+  misfit: number;
+  freedom: number;
+  /** The rest of −2 log-likelihood. */
+  penalty: number;
+  /** By how much solving for z magnified rounding. */
+  growth: number;
+}
+
+export class EStep {
+  readonly triangles: Triangles;
+  readonly posterior: Posterior;
+  private readonly byRow: number;
+  /** After the columns' own sums comes that of the rows which list their holes, and then that of all rows. */
+  private readonly byColumn: number;
+  private readonly fits: Matrix;
+
+  constructor(
+    private readonly blocks: readonly Block[],
+    weights: Matrix,
+  ) {
+    const { rows: d, columns: side } = weights;
+    const height = blocks[0].values.rows;
+    this.triangles = new Triangles(side, d + Posterior.EXTRA_TRIANGLES + height + d + 2);
+    this.posterior = new Posterior(this.triangles, weights);
+    this.byRow = this.triangles.take(height);
+    this.byColumn = this.triangles.take(d + 2);
+    this.fits = zeros(height, d);
+  }
+
+  *run(model: LatentModel): Work<Expectations> {
+    const { weights, noise } = model;
+    const { rows: d, columns: side } = weights;
+    const { triangles, byColumn, fits } = this;
+    const { heap, size } = triangles;
+    const shared = byColumn + d * size;
+    writeTerms(weights, this.posterior.terms, size);
+    triangles.clear(byColumn, d + 2);
+    const sums = {
+      moments: { rows: d, columns: size, data: heap.subarray(byColumn, shared) },
+      products: zeros(d, side),
+      latent: heap.subarray(shared + size, shared + 2 * size),
+      misfit: 0,
+      freedom: 0,
+      penalty: 0,
+      growth: 0,
+    };
+    const gains = new Float64Array(fits.rows);
+    for (const block of this.blocks) {
+      const { values, pattern } = block;
+      const scores = yield* multiply(values, weights);
+      for (let i = 0; i < values.rows; i++) {
+        gains[i] = this.inferRow(block, i, scores.data, noise, sums);
+        if (shouldYield(size * (d + 4 * side))) yield;
+      }
+      // The residuals themselves, since expanding their squares would lose a small noise.
+      fits.data.fill(0);
+      yield* addProduct(blockOf(fits, 0, 0, values.rows), blockOf(scores), flip(blockOf(weights)));
+      for (let i = 0; i < values.rows; i++) {
+        sums.misfit += (gains[i] / noise) * squaredMisfit(values.data, fits.data, pattern.mask, i * d, d);
+        scale(scores.data, i * side, side, gains[i]);
+        this.addToColumns(pattern, i, shared);
+        if (shouldYield(size * d)) yield;
+      }
+      yield* addProduct(blockOf(sums.products), flip(blockOf(values)), blockOf(scores));
+    }
+    for (let j = 0; j < d; j++) triangles.add(byColumn + j * size, shared);
+    return sums;
+  }
+
+  /** Writes a row's z̃ and its weighted moments, and gives its weight in the columns' regressions. */
+  private inferRow({ pattern, shares }: Block, i: number, scores: Float64Array, noise: number, sums: Expectations): number {
+    const { posterior, triangles } = this;
+    const { sweep } = posterior;
+    const k = sweep.side;
+    const [share, count, at, place] = [shares[i], pattern.counts[i], i * (k + 1), this.byRow + i * triangles.size];
+    posterior.infer(scores, i, pattern, noise);
+    // A row whose M had to be given more noise counts for that much less.
+    const gain = share * (noise / sweep.ridge);
+    const trace = writeMoments(triangles.heap, place, scores, at, sweep, gain);
+    if (gain === share) triangles.add(this.byColumn + (pattern.columns + 1) * triangles.size, place);
+    else addMultiple(sums.latent, 0, triangles.heap, place, triangles.size, sweep.ridge / noise);
+
+    const logDeterminant = (count - k) * Math.log(sweep.ridge) + sweep.logDeterminant;
+    sums.freedom += share * (count - k + trace);
+    sums.penalty += share * (dot(scores, at, scores, at, k) + logDeterminant);
+    sums.growth += share * sweep.growth;
+    return gain;
+  }
+
+  private addToColumns(pattern: Pattern, i: number, shared: number): void {
+    const { triangles, byColumn } = this;
+    const { size } = triangles;
+    const { cells, starts } = pattern;
+    const place = this.byRow + i * size;
+    const subtracts = listsHoles(pattern, i);
+    if (subtracts) triangles.add(shared, place);
+    for (let at = starts[i]; at < starts[i + 1]; at++) triangles.add(byColumn + cells[at] * size, place, subtracts);
+  }
+}
+
+/** Packs gain·E[z̃·z̃ᵀ], for the z̃ from `from` on, and gives the trace of z's covariance. */
+function writeMoments(
+  target: Float64Array,
+  at: number,
+  scores: Float64Array,
+  from: number,
+  { side, step, table, ridge }: Sweep,
+  gain: number,
+): number {
+  const spread = gain * ridge;
+  let trace = 0;
+  for (let a = 0, row = 0; a < side; a++, row += step) {
+    const score = gain * scores[from + a];
+    for (let b = 0; b <= a; b++) target[at++] = score * scores[from + b] - spread * table[row + b];
+    trace -= ridge * table[row + a];
+  }
+  for (let b = 0; b <= side; b++) target[at++] = gain * scores[from + b];
+  return trace;
+}
+
+function squaredMisfit(x: Float64Array, fit: Float64Array, mask: Uint8Array, start: number, count: number) {
+  let squares = 0;
+  for (let at = start; at < start + count; at++) {
+    const residual = (x[at] - fit[at]) * mask[at];
+    squares += residual * residual;
+  }
+  return squares;
+}
