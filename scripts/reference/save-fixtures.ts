@@ -9,11 +9,14 @@ const lines = readFileSync(new URL('../../test/data/iris.csv', import.meta.url),
 const [names, ...cells] = lines.map((line) => line.split(',').slice(0, -1));
 const iris = cells.map((row) => row.map(Number));
 const records = iris.map((row) => Object.fromEntries(names.map((name, j) => [name, row[j]])));
+const incompleteRows = [[null, 3, 4.5, 1.5], [5, null, null, 0.2], iris[0]];
 const rows = [iris[0], iris[70], [9, -1, 0, 2.5]];
 
 const standardizer = await Standardizer.fit(records);
 const sampleShape = [2, 2];
 const shaped = await Standardizer.fit(iris, { sampleShape });
+const holed = iris.map((row, i) => (i % 3 ? row : row.map((value, j) => (j === i % 4 ? NaN : value))));
+const dropping = await Standardizer.fit(holed, { missing: 'drop' });
 const models = {
   pca: await PCA.fit(records, { nComponents: 2, scale: true, whiten: true }),
   'pca-with-null-components': await PCA.fit(iris.slice(0, 3), { whiten: true }),
@@ -32,6 +35,13 @@ const models = {
   'shaped-affine-map': new AffineMap({ shift: [1, 2, 3, 4], sampleShape }),
   'shaped-chain': chain(shaped, await PCA.fit(shaped.transform(iris), { nComponents: 3 })),
   'shaped-incremental-pca': await new IncrementalPCA({ sampleShape, columns: names }).partialFit(records),
+  'missing-drop-pca': await PCA.fit(holed, { nComponents: 2, missing: 'drop' }),
+  'missing-mean-pca': await PCA.fit(holed, { nComponents: 2, missing: 'mean', center: false }),
+  'missing-estimate-pca': await PCA.fit(holed, { nComponents: 2, missing: 'estimate', scale: true }),
+  'missing-standardizer': dropping,
+  'missing-whitener': await Whitener.fit(holed, { missing: 'drop' }),
+  'missing-chain': chain(dropping, await PCA.fit(dropping.transform(iris), { nComponents: 3 })),
+  'missing-incremental-pca': await new IncrementalPCA({ missing: 'drop' }).partialFit(holed),
 };
 
 for (const [name, model] of Object.entries(models)) {
@@ -47,6 +57,11 @@ for (const [name, model] of Object.entries(models)) {
       transform instanceof PCA && transform.nSamples === iris.length
         ? transform.logLikelihood(rows)
         : undefined,
+    // JSON writes the NaN of a dropped row as null.
+    incomplete:
+      transform.missing === 'error'
+        ? undefined
+        : { rows: incompleteRows, transformed: transform.transform(incompleteRows) },
   };
   const folder = new URL(`../../test/fixtures/format-${saved.version}/`, import.meta.url);
   mkdirSync(folder, { recursive: true });

@@ -115,11 +115,10 @@ function inverseRoots(products: tf.Tensor, noise: number): tf.Tensor {
   const [rows, k] = products.shape;
   const identity = tf.reshape(tf.eye(k), [1, k, k]);
   const diagonal = tf.sum(tf.mul(products, identity), 2, true);
-  const raised = tf.minimum(
-    tf.mul(tf.max(diagonal, 1, true), LEAST_RIDGE.ofLargest),
-    tf.mul(diagonal, LEAST_RIDGE.ofOwn),
-  );
-  const ridges = tf.maximum(raised, noise);
+  // The gradients of minimum and maximum do not broadcast.
+  const largest = tf.tile(tf.max(diagonal, 1, true), [1, k, 1]);
+  const raised = tf.minimum(tf.mul(largest, LEAST_RIDGE.ofLargest), tf.mul(diagonal, LEAST_RIDGE.ofOwn));
+  const ridges = tf.maximum(raised, tf.fill(raised.shape, noise));
   let rest = tf.concat([tf.add(products, tf.mul(ridges, identity)), tf.tile(identity, [rows, 1, 1])], 2);
   const found = [];
   for (let c = 0; c < k; c++) {

@@ -1,11 +1,12 @@
 // Other numbers in the very form of some plain data.
-import type { Matrix } from '../dense/matrix.js';
+import { type Matrix, toRows } from '../dense/matrix.js';
 import type { Keyed, PlainRows } from './common-forms.js';
 import { shaped } from './results.js';
 import { isNumericArray, isVector, storageName } from './table.js';
 
 /** A copy of `input`, which was read as `plain`, that holds `values`. Records keep their other fields. */
-export function refilled(input: unknown, plain: PlainRows, { data, columns }: Matrix): unknown {
+export function refilled(input: unknown, plain: PlainRows, values: Matrix): unknown {
+  const { data, columns } = values;
   const { featureNames: names, records, arrays, leading } = plain;
   const [first] = arrays;
   if (plain.Storage) {
@@ -20,6 +21,7 @@ export function refilled(input: unknown, plain: PlainRows, { data, columns }: Ma
     let at = start - step;
     return () => data[(at += step)];
   };
+  if (typeof (input as Keyed).to2DArray === 'function') return toRows(values);
   if (!names) return like(leading.length > 0 ? first : input, from(0, 1));
   const withFields = (record: unknown, field: (column: number) => unknown) => ({
     ...(record as Keyed),

@@ -21,8 +21,8 @@ import { fit } from './fit.js';
 import type { PCAOptions } from './options.js';
 import type { FittedParameters } from './parameters.js';
 
-/** A variance errs by about the distance to the maximum, so these are a tenth of what is promised. */
-const TOLERANCE = { auto: 1e-5, float64: 1e-10 };
+/** A variance errs by about the distance to the maximum, so these are below what is promised. */
+const TOLERANCE = { auto: 2e-5, float64: 1e-10 };
 
 /** EM only starts from the filled rows' components, so they need few digits. */
 const START_TOLERANCE = 1e-2;

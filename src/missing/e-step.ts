@@ -110,11 +110,22 @@ export class EStep {
   }
 
   /** Writes a row's z̃ and its weighted moments, and gives its weight in the columns' regressions. */
-  private inferRow({ pattern, shares }: Block, i: number, scores: Float64Array, noise: number, sums: Expectations): number {
+  private inferRow(
+    { pattern, shares }: Block,
+    i: number,
+    scores: Float64Array,
+    noise: number,
+    sums: Expectations,
+  ): number {
     const { posterior, triangles } = this;
     const { sweep } = posterior;
     const k = sweep.side;
-    const [share, count, at, place] = [shares[i], pattern.counts[i], i * (k + 1), this.byRow + i * triangles.size];
+    const [share, count, at, place] = [
+      shares[i],
+      pattern.counts[i],
+      i * (k + 1),
+      this.byRow + i * triangles.size,
+    ];
     posterior.infer(scores, i, pattern, noise);
     // A row whose M had to be given more noise counts for that much less.
     const gain = share * (noise / sweep.ridge);
@@ -136,7 +147,8 @@ export class EStep {
     const place = this.byRow + i * size;
     const subtracts = listsHoles(pattern, i);
     if (subtracts) triangles.add(shared, place);
-    for (let at = starts[i]; at < starts[i + 1]; at++) triangles.add(byColumn + cells[at] * size, place, subtracts);
+    for (let at = starts[i]; at < starts[i + 1]; at++)
+      triangles.add(byColumn + cells[at] * size, place, subtracts);
   }
 }
 

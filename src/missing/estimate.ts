@@ -54,7 +54,12 @@ export async function estimate(
     weights: weightsFor(start.components, deviations),
     noise: start.residualVariance / unit / (d - k),
   };
-  const likelihood = new Likelihood(await task.run(blocksOf(data, shares)), first.weights, center, leastNoise);
+  const likelihood = new Likelihood(
+    await task.run(blocksOf(data, shares)),
+    first.weights,
+    center,
+    leastNoise,
+  );
   task.begin('solve', 0.95);
   const found = await ascend(
     likelihood.pointOf(first),

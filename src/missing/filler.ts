@@ -59,7 +59,11 @@ export class HostFiller {
   /** Overwrites the rows. */
   private scoresOf(rows: Matrix, latent: NonNullable<Filling['latent']>): Matrix {
     const { weights, noise, units } = latent;
-    shiftAndScale(rows, this.filling.mean, units.map((unit) => 1 / unit));
+    shiftAndScale(
+      rows,
+      this.filling.mean,
+      units.map((unit) => 1 / unit),
+    );
     const pattern = takePattern(rows);
     const scores = finish(multiply(rows, weights));
     const triangles = new Triangles(weights.columns, weights.rows + Posterior.EXTRA_TRIANGLES);

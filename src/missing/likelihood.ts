@@ -76,7 +76,8 @@ export class Likelihood {
       value: -(misfit + penalty) / 2,
       gradient,
       step,
-      rounding: ROUNDOFFS * Number.EPSILON * (growth + length(weights.data) / Math.sqrt(noise) + weights.rows),
+      rounding:
+        ROUNDOFFS * Number.EPSILON * (growth + length(weights.data) / Math.sqrt(noise) + weights.rows),
       isNearlyQuadratic: Math.abs(step[last]) < SETTLED_NOISE,
     };
   }
@@ -85,7 +86,11 @@ export class Likelihood {
    * The M-step: each column's regression on z̃. It is solved for the change, so what the rows leave open stays as it is. The
    * right-hand sides, over σ², are the gradient, and are added to `slopes`.
    */
-  private *regress({ weights, noise }: LatentModel, { moments, products }: Expectations, slopes: Float64Array): Work<Matrix> {
+  private *regress(
+    { weights, noise }: LatentModel,
+    { moments, products }: Expectations,
+    slopes: Float64Array,
+  ): Work<Matrix> {
     const { rows: d, columns: side, data: w } = weights;
     const fitted = zeros(d, side);
     const change = fitted.data;
@@ -112,7 +117,8 @@ export class Likelihood {
     const mean = this.center ? latent.subarray(packedSize(k)) : new Float64Array(k);
     const covariance = zeros(side, side);
     for (let a = 0; a < k; a++)
-      for (let b = 0; b <= a; b++) covariance.data[a * side + b] = latent[packedSize(a) + b] - mean[a] * mean[b];
+      for (let b = 0; b <= a; b++)
+        covariance.data[a * side + b] = latent[packedSize(a) + b] - mean[a] * mean[b];
     covariance.data[k * side + k] = 1;
     const { lower } = yield* cholesky(covariance, 0);
     for (let a = 0; a < k; a++) lower.data[a * side + k] = mean[a];
@@ -123,7 +129,11 @@ export class Likelihood {
    * Within the span of W, the gradient G is a small difference of terms of size 1/σ². But Wᵀ·G equals E[z·z̃ᵀ] − [I 0],
    * which loses no digits, so G is moved within that span until it agrees.
    */
-  private *correctWithinSpan(slopes: Matrix, { weights, noise }: LatentModel, latent: Float64Array): Work<void> {
+  private *correctWithinSpan(
+    slopes: Matrix,
+    { weights, noise }: LatentModel,
+    latent: Float64Array,
+  ): Work<void> {
     const { rows: d, columns: side } = weights;
     const k = side - 1;
     const gaps = yield* multiply(slopes, weights, { transposeA: true });

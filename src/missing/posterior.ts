@@ -77,7 +77,8 @@ export class Posterior {
     const subtracts = listsHoles(pattern, row);
     if (subtracts) triangles.heap.copyWithin(observed, total, observed);
     else triangles.clear(observed);
-    for (let at = starts[row]; at < starts[row + 1]; at++) triangles.add(observed, first + cells[at] * size, subtracts);
+    for (let at = starts[row]; at < starts[row + 1]; at++)
+      triangles.add(observed, first + cells[at] * size, subtracts);
     if (!subtracts || !this.hasCancelled(noise)) return;
     triangles.clear(observed);
     for (let j = 0; j < columns; j++) if (mask[row * columns + j]) triangles.add(observed, first + j * size);

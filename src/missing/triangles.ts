@@ -48,4 +48,3 @@ export class Triangles {
     returnWorkspace(this.workspace);
   }
 }
-

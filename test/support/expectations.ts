@@ -29,6 +29,18 @@ export function expectClose(actual, expected, absolute: number, relative = 0) {
   expect(bad, `entry ${bad} is ${found[bad]}, not ${wanted[bad]}`).toBe(-1);
 }
 
+/** NaN where NaN is wanted, and otherwise close. */
+export function expectAlike(found: any[], wanted: any[], absolute: number, relative = 0) {
+  const [a, b] = [found.flat(), wanted.flat()];
+  expect(a.map(Number.isNaN)).toEqual(b.map(Number.isNaN));
+  expectClose(
+    a.map((value) => value || 0),
+    b.map((value) => value || 0),
+    absolute,
+    relative,
+  );
+}
+
 /** Runs a call, or awaits it, and expects a PCAError with this code and a message that matches. */
 export async function expectFailure(call: () => unknown, code: string, message: string | RegExp = '') {
   const attempt = (async () => call())();

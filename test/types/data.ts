@@ -184,3 +184,32 @@ pca.transform(some<AsyncIterable<number[]>>());
 kabschSync(some<tf.Tensor2D>(), [[1, 2]]);
 // @ts-expect-error Nor does the runtime.
 runtime.transform(some<tf.Tensor2D>());
+
+// Missing values.
+type Holed = (number | null | undefined)[];
+interface Survey {
+  age: number | null;
+  income?: number;
+  note?: string;
+}
+await PCA.fit(some<Holed[]>(), { missing: 'estimate', nComponents: 1 });
+await PCA.fit(some<AsyncIterable<Holed>>(), { missing: 'drop' });
+await Standardizer.fit(some<Survey[]>(), { missing: 'drop', columns: ['age', 'income'] });
+typeOf(pca.transform(some<Holed>())).is<number[]>();
+typeOf(pca.transform(some<Holed[]>())).is<number[][]>();
+typeOf(pca.transform(some<Survey[]>())).is<number[][]>();
+typeOf(pca.transform(some<{ a: Holed; b: Holed }>())).is<number[][]>();
+typeOf(pca.hotellingT2(some<Holed>())).is<number>();
+typeOf(pca.impute(some<Holed>())).is<number[]>();
+typeOf(pca.impute(some<Holed[]>())).is<number[][]>();
+typeOf(pca.impute(some<Holed[][]>())).is<number[][][]>();
+typeOf(pca.impute(some<Float32Array[]>())).is<Float32Array[]>();
+typeOf(pca.impute(some<Matrix>())).is<number[][]>();
+typeOf(pca.impute(some<tf.Tensor2D>())).is<tf.Tensor2D>();
+typeOf(pca.impute(some<{ a: Holed }>()).a).is<number[]>();
+typeOf(pca.impute(some<FlatMatrix<Float32Array>>()).data).is<Float32Array>();
+typeOf(pca.impute(some<Survey[]>())[0].age).is<number>();
+typeOf(pca.impute(some<Survey[]>())[0].income).is<number>();
+typeOf(pca.impute(some<Survey[]>())[0].note).is<string | undefined>();
+// @ts-expect-error Only PCA.fit fills cells.
+await Whitener.fit(some<Holed[]>(), { missing: 'mean' });

@@ -30,7 +30,7 @@ test('there are bytes of every type, and of every version', () => {
   expect(new Set(FIXTURES.map(({ saved }) => saved.type))).toEqual(
     new Set([...Object.keys(CLASSES), 'Chain']),
   );
-  expect(new Set(FIXTURES.map(({ saved }) => saved.version))).toEqual(new Set([1, 2]));
+  expect(new Set(FIXTURES.map(({ saved }) => saved.version))).toEqual(new Set([1, 2, 3]));
 });
 
 describe.each(FIXTURES)('$name', ({ name, bytes, saved, rows, transformed }) => {
@@ -176,7 +176,7 @@ test('other files are named by how they begin, and other types by their own name
     'metadata',
   );
   await expectFailure(
-    () => fromBytes(rewritten(pca.toBytes(), (_, fields) => (fields.version = 3))),
+    () => fromBytes(rewritten(pca.toBytes(), (_, fields) => (fields.version = 4))),
     'INVALID_MODEL',
     'Upgrade',
   );
