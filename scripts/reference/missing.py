@@ -38,6 +38,8 @@ def table_answers(name, count, scale):
     filled = SimpleImputer().fit_transform(x)
     pca = PCA(count, svd_solver="full").fit(filled)
     restored = run_r(x, str(count), "uv" if scale else "none").reshape(x.shape)
+    # A scaled fit treats the columns alike, so their errors are measured in their own deviations.
+    errors = (restored - truth) / (truth.std(0, ddof=1) if scale else 1)
     answers = {
         "nComponents": count,
         "meanFilled": {
@@ -45,7 +47,7 @@ def table_answers(name, count, scale):
             "scoresOfFirstRows": pca.transform(filled[:FIRST_ROWS]),
         },
         # ppca stops early, so only a few digits repeat on another BLAS.
-        "ppca": {"scale": scale, "rmse": float(f"{np.sqrt(np.mean((restored - truth)[hidden] ** 2)):.4g}")},
+        "ppca": {"scale": scale, "rmse": float(f"{np.sqrt(np.mean(errors[hidden] ** 2)):.4g}")},
     }
     if (~hidden.any(1)).sum() > count:
         answers["prcompSdevOfCompleteCases"] = run_r(x)[:count]

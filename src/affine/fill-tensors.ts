@@ -25,8 +25,14 @@ const SOLUTIONS = 4;
 /** Below this, a noise would leave float32's range. */
 const LEAST_NOISE = 1e-30;
 
+/** For what depends only on which cells are missing. The tape does not see its ops, some of which have no gradient. */
+function ofPattern(x: tf.Tensor, compute: () => tf.Tensor): tf.Tensor {
+  if (!tf.engine().isTapeOn()) return compute();
+  return tf.customGrad(() => ({ value: compute(), gradFunc: () => tf.zeros(x.shape) }))(x);
+}
+
 /** True but for NaN, which fails every comparison. WebGL's own test for it is unreliable. */
-export function isObserved(x: tf.Tensor): tf.Tensor {
+function isObserved(x: tf.Tensor): tf.Tensor {
   return tf.logicalOr(tf.greater(x, 0), tf.less(x, 1));
 }
 
@@ -34,7 +40,7 @@ export function isObserved(x: tf.Tensor): tf.Tensor {
 export function blankIncomplete(x: tf.Tensor, y: tf.Tensor): tf.Tensor {
   if (y.size === 0) return y;
   const rows = x.size / x.shape[x.rank - 1];
-  const isComplete = tf.all(isObserved(tf.reshape(x, [rows, -1])), 1, true);
+  const isComplete = ofPattern(x, () => tf.all(isObserved(tf.reshape(x, [rows, -1])), 1, true));
   return tf.reshape(tf.where(isComplete, tf.reshape(y, [rows, -1]), tf.fill([1, 1], NaN)), y.shape);
 }
 
@@ -54,7 +60,7 @@ export class TensorFiller {
     const stages = this.cache.get();
     const width = Math.max(mean.length, latent ? 2 * latent.weights.columns ** 2 : 0);
     const fillRows = (rows: tf.Tensor2D) => {
-      const observed = isObserved(rows);
+      const observed = ofPattern(rows, () => isObserved(rows));
       const means = latent ? conditionalMeans(rows, observed, stages, latent.noise) : stages[0].diagonal!;
       return tf.where<tf.Tensor2D>(observed, rows, means);
     };
@@ -94,10 +100,10 @@ function conditionalMeans(x: tf.Tensor2D, observed: tf.Tensor, stages: StageTens
     (stage) => (rows: tf.Tensor) => applyStageTensors(rows as tf.Tensor2D, stage),
   );
   const [rows, k] = [x.shape[0], stages[2].factors[0].shape[1]];
-  const mask = tf.cast(observed, 'float32');
+  const mask = ofPattern(x, () => tf.cast(observed, 'float32'));
   const values = tf.where(observed, standardize(x), mask);
   const ridge = Math.max(noise, LEAST_NOISE);
-  const root = inverseRoots(tf.reshape(sumProducts(mask), [rows, k, k]), ridge);
+  const root = ofPattern(x, () => inverseRoots(tf.reshape(sumProducts(mask), [rows, k, k]), ridge));
   let z: tf.Tensor = tf.zeros([rows, k]);
   for (let round = 0; round < SOLUTIONS; round++) {
     z = tf.tidy(() => {
@@ -115,10 +121,9 @@ function inverseRoots(products: tf.Tensor, noise: number): tf.Tensor {
   const [rows, k] = products.shape;
   const identity = tf.reshape(tf.eye(k), [1, k, k]);
   const diagonal = tf.sum(tf.mul(products, identity), 2, true);
-  // The gradients of minimum and maximum do not broadcast.
-  const largest = tf.tile(tf.max(diagonal, 1, true), [1, k, 1]);
+  const largest = tf.max(diagonal, 1, true);
   const raised = tf.minimum(tf.mul(largest, LEAST_RIDGE.ofLargest), tf.mul(diagonal, LEAST_RIDGE.ofOwn));
-  const ridges = tf.maximum(raised, tf.fill(raised.shape, noise));
+  const ridges = tf.maximum(raised, noise);
   let rest = tf.concat([tf.add(products, tf.mul(ridges, identity)), tf.tile(identity, [rows, 1, 1])], 2);
   const found = [];
   for (let c = 0; c < k; c++) {

@@ -46,6 +46,15 @@ describe.each(['drop', 'mean', 'estimate'] as const)("'%s'", (missing) => {
     expect(await x.array()).toEqual(rows);
   });
 
+  test('has a gradient, which is 0 at a missing cell', async () => {
+    const pca = owned(await PCA.fit(rows, options));
+    const gradient = await read(tf.tidy(() => tf.grad((x) => pca.transform(x))(tf.tensor2d(rows))));
+    // Given which cells are missing, the transform is affine.
+    const total = (row: number[]) => pca.transform(row).reduce((a, b) => a + b) || 0;
+    const wanted = rows.map((row) => row.map((value, j) => total(row.with(j, value + 1)) - total(row)));
+    expectClose(gradient, wanted, 1e-4, 1e-3);
+  });
+
   test('takes a record of column tensors', async () => {
     const names = wine.names;
     const pca = owned(await PCA.fit(rows, { ...options, featureNames: names }));
@@ -94,15 +103,6 @@ test.each([
 ])("'estimate' holds in float32 with %s", async (_, x, tolerance) => {
   const pca = owned(await PCA.fit(x, { nComponents, missing: 'estimate', whiten: true }));
   expectClose(await read(pca.transform(tensorOf(x))), pca.transform(x), tolerance);
-});
-
-test("'estimate' has a gradient, which is 0 at a missing cell", async () => {
-  const pca = owned(await PCA.fit(rows, { nComponents, missing: 'estimate', scale: true }));
-  const gradient = await read(tf.tidy(() => tf.grad((x) => tf.sum(pca.transform(x)))(tf.tensor2d(rows))));
-  // Given which cells are missing, the transform is affine.
-  const total = (row: number[]) => pca.transform(row).reduce((a, b) => a + b);
-  const wanted = rows.map((row) => row.map((value, j) => total(row.with(j, value + 1)) - total(row)));
-  expectClose(gradient, wanted, 1e-4, 1e-3);
 });
 
 test('takes tensors that can have no hole', async () => {

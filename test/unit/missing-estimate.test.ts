@@ -1,4 +1,4 @@
-import { PCA, type PCAOptions, type Progress } from 'tfjs-pca';
+import { PCA, type PCAOptions, type Progress, Standardizer } from 'tfjs-pca';
 import { describe, expect, test } from 'vitest';
 import answers from '../data/missing.json';
 import { DATASETS, digits, iris, wine } from '../support/datasets.js';
@@ -18,7 +18,9 @@ test.each(DATASETS)("restores a fifth of %s at least as well as pcaMethods' ppca
   const { nComponents, ppca } = answers[name];
   const x = hide(rows);
   const restored = (await estimate(x, nComponents, { scale: ppca.scale })).impute(x);
-  expect(restorationError(restored.flat(), x.flat(), rows.flat())).toBeLessThanOrEqual(ppca.rmse);
+  const standardizer = await Standardizer.fit(rows);
+  const cellsOf = (table: number[][]) => (ppca.scale ? standardizer.transform(table) : table).flat();
+  expect(restorationError(cellsOf(restored), x.flat(), cellsOf(rows))).toBeLessThanOrEqual(ppca.rmse);
 });
 
 describe('ends where the likelihood has no gradient', () => {
