@@ -2,6 +2,7 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { type Matrix, rowRange, scaled, transpose, zeros } from '../dense/matrix.js';
 import { addMultiple } from '../dense/runs.js';
+import { MAX_MODEL_SIZE, requireAtMost } from '../limits.js';
 import type { Filling } from '../missing/filler.js';
 import { BackendCache } from './backend-cache.js';
 import { applyStageTensors, mapLastAxis, stageTensors, type StageTensors, tensorsIn } from './on-tensors.js';
@@ -88,6 +89,12 @@ function stagesOf({ mean, latent }: Filling) {
 
 /** Each row's product with itself, as one row. */
 function outerProducts({ rows, columns: k, data }: Matrix): Matrix {
+  requireAtMost(
+    rows * k * k,
+    MAX_MODEL_SIZE,
+    'The size of the sums for missing values',
+    'Keep fewer components.',
+  );
   const products = zeros(rows, k * k);
   for (let at = 0; at < data.length; at++)
     addMultiple(products.data, at * k, data, at - (at % k), k, data[at]);
