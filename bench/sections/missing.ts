@@ -10,7 +10,7 @@ import { printHeader, printRow, timed, times } from '../timing.js';
 import { fashion, toRows } from '../workloads.js';
 
 const HIDDEN = 0.2;
-const FASHION_ROWS = 2000;
+const FASHION_ROWS = 1500;
 const EXCHANGE = '.cache/bench/holes.f64';
 
 function completeTable(name: string) {
