@@ -19,6 +19,8 @@ export class Sweep {
   /** The largest ratio of a diagonal entry to its pivot. Rounding is magnified by about this much. */
   growth = 1;
   logDeterminant = 0;
+  /** The right-hand side times the solution. */
+  explained = 0;
   /** Minus the inverse, with the solution as one more column. Two rows of scratch follow. */
   readonly table: Float64Array;
   readonly step: number;
@@ -75,7 +77,13 @@ export class Sweep {
       table[pivots + c] = table[factors + c] = 0;
       kernels.subtractMultiples(offset + factors, offset + pivots, offset, step, side, step);
     }
-    for (let i = 0; i < side; i++) x[at + i] = table[i * step + side];
+    let explained = 0;
+    for (let i = 0; i < side; i++) {
+      const value = table[i * step + side];
+      explained += x[at + i] * value;
+      x[at + i] = value;
+    }
+    this.explained = explained;
     this.ridge = ridge;
     this.growth = growth;
     this.logDeterminant = logarithm + Math.log(product);

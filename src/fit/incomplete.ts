@@ -6,7 +6,9 @@ import { requireEnough, samplesOf } from '../data/samples.js';
 import type { HostTable, Table } from '../data/table.js';
 import type { FitData } from '../data/types.js';
 import type { Matrix } from '../dense/matrix.js';
+import { shouldYield } from '../dense/pace.js';
 import { sum, vectorOf } from '../dense/vector.js';
+import type { Work } from '../dense/work.js';
 import { onHost } from '../engine/choose-engine.js';
 import { withTable } from '../engine/hold.js';
 import { describe, PCAError } from '../errors.js';
@@ -31,8 +33,7 @@ const MAX_ITERATIONS = 1000;
 
 /** The rows as a copy in which NaN marks a missing cell. */
 interface Incomplete {
-  readonly x: Matrix;
-  readonly table: HostTable;
+  readonly x: HostTable & Matrix;
   readonly weights?: Float64Array;
   readonly columns: ObservedColumns;
 }
@@ -62,13 +63,18 @@ export function fitIncomplete(
     const weights = weightsOf(kept, all);
     const copy = await task.run(copyOfRows(table, kept, new Float64Array(kept.length * table.columns)));
     const columns = await task.run(observedColumns(copy, table, weights));
-    const rows = { x: copy, table: copy, weights, columns };
+    const rows = { x: copy, weights, columns };
 
     const isComplete = kept.every((i) => holes[i] === 0 || all?.[i] === 0);
     const fitted =
       missing === 'estimate' && !isComplete
         ? await fitByEm(rows, options, task)
-        : await fitRows(holes.some(Boolean) ? filled(rows, copy.data) : given, weights, options, task);
+        : await fitRows(
+            holes.some(Boolean) ? await task.run(filled(rows, copy.data)) : given,
+            weights,
+            options,
+            task,
+          );
     return missing === 'mean'
       ? { ...fitted, observedMean: columns.mean }
       : { ...fitted, estimatedComponents: fitted.components.rows };
@@ -90,10 +96,12 @@ function requireEstimable({ nComponents, precision }: PCAOptions, columns: numbe
 }
 
 /** The rows with each column's mean in its missing cells, written to `data`. */
-function filled({ x, table, columns: { mean } }: Incomplete, data: Float64Array): HostTable {
-  for (let i = 0, at = 0; i < x.rows; i++)
+function* filled({ x, columns: { mean } }: Incomplete, data: Float64Array): Work<HostTable> {
+  for (let i = 0, at = 0; i < x.rows; i++) {
     for (let j = 0; j < x.columns; j++, at++) data[at] = Number.isNaN(x.data[at]) ? mean[j] : x.data[at];
-  return { ...table, ...flatTable(data, [x.rows, x.columns]), epsilon: table.epsilon };
+    if (shouldYield(4 * x.columns)) yield;
+  }
+  return { ...x, ...flatTable(data, [x.rows, x.columns]), epsilon: x.epsilon };
 }
 
 function fitRows(table: Table, weights: Float64Array | undefined, options: PCAOptions, task: Task) {
@@ -107,7 +115,7 @@ async function fitByEm(rows: Incomplete, options: PCAOptions, task: Task): Promi
   const { center = true, ddof = 1, precision = 'auto', maxIterations = MAX_ITERATIONS } = options;
   const scale = options.scale === true ? observedDeviations(rows, center, ddof) : options.scale;
   const start = await fitRows(
-    filled(rows, new Float64Array(x.data.length)),
+    await task.run(filled(rows, new Float64Array(x.data.length))),
     weights,
     {
       ...options,
@@ -143,10 +151,10 @@ async function fitByEm(rows: Incomplete, options: PCAOptions, task: Task): Promi
   };
 }
 
-/** Each column's standard deviation over the cells that it has. Where they are too few for ddof, it is taken as 0. */
-function observedDeviations({ table, columns }: Incomplete, center: boolean, ddof: number): Float64Array {
+/** Each column's standard deviation over the cells that it has. Where they are too few for ddof, it goes without. */
+function observedDeviations({ x, columns }: Incomplete, center: boolean, ddof: number): Float64Array {
   const { mean, spread, counts } = columns;
-  const { epsilon } = table;
+  const { epsilon } = x;
   return counts.map((count, j) => {
     const spreads = {
       mean: Float64Array.of(center ? mean[j] : 0),

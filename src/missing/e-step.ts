@@ -1,10 +1,13 @@
 // The E-step of probabilistic PCA on the observed cells: what the rows say of z, summed as the M-step needs it.
+import type { Frame } from '../data/frame.js';
 import { blockOf, flip } from '../dense/block.js';
+import { shiftAndScale, squaresOf } from '../dense/columns.js';
 import { type Matrix, rowRange, zeros } from '../dense/matrix.js';
 import { addProduct, multiply } from '../dense/multiply.js';
 import { shouldYield } from '../dense/pace.js';
 import { addMultiple, dot, scale } from '../dense/runs.js';
 import type { Sweep } from '../dense/sweep.js';
+import { vectorOf } from '../dense/vector.js';
 import type { Work } from '../dense/work.js';
 import { listsHoles, type Pattern, takePattern } from './pattern.js';
 import { type LatentModel, Posterior, writeTerms } from './posterior.js';
@@ -13,20 +16,28 @@ import { Triangles } from './triangles.js';
 /** The rows whose moments are held at a time, so that each phase has the cache to itself. */
 const BLOCK_ROWS = 128;
 
+/** Where the variance is more than this many times the noise, a subtraction would leave too few digits of the residuals. */
+const LARGEST_SUBTRACTED = 1e4;
+
 export interface Block {
   /** With 0 for a missing cell. */
   readonly values: Matrix;
   readonly pattern: Pattern;
+  /** Each row's squared length. */
+  readonly squares: Float64Array;
   /** The rows' weights, which sum to 1 over all blocks. */
   readonly shares: Float64Array;
 }
 
-/** Takes over `data`, in which NaN marks a missing cell. */
-export function* blocksOf(data: Matrix, shares: Float64Array): Work<Block[]> {
+/** Takes over `data`, in which NaN marks a missing cell, and moves it into the frame. */
+export function* blocksOf(data: Matrix, { shift, factor }: Frame, shares: Float64Array): Work<Block[]> {
   const blocks = [];
   for (let row = 0; row < data.rows; row += BLOCK_ROWS) {
     const values = rowRange(data, row, Math.min(row + BLOCK_ROWS, data.rows));
-    blocks.push({ values, pattern: takePattern(values), shares: shares.subarray(row, row + values.rows) });
+    shiftAndScale(values, shift, factor);
+    const pattern = takePattern(values);
+    const squares = vectorOf(values.rows, (i) => squaresOf(values, i * data.columns, data.columns));
+    blocks.push({ values, pattern, squares, shares: shares.subarray(row, row + values.rows) });
     yield;
   }
   return blocks;
@@ -44,7 +55,7 @@ export interface Expectations {
   freedom: number;
   /** The rest of −2 log-likelihood. */
   penalty: number;
-  /** By how much solving for z magnified rounding. */
+  /** By how much the step magnified rounding. */
   growth: number;
 }
 
@@ -54,7 +65,6 @@ export class EStep {
   private readonly byRow: number;
   /** After the columns' own sums comes that of the rows which list their holes, and then that of all rows. */
   private readonly byColumn: number;
-  private readonly fits: Matrix;
 
   constructor(
     private readonly blocks: readonly Block[],
@@ -66,13 +76,12 @@ export class EStep {
     this.posterior = new Posterior(this.triangles, weights);
     this.byRow = this.triangles.take(height);
     this.byColumn = this.triangles.take(d + 2);
-    this.fits = zeros(height, d);
   }
 
   *run(model: LatentModel): Work<Expectations> {
     const { weights, noise } = model;
     const { rows: d, columns: side } = weights;
-    const { triangles, byColumn, fits } = this;
+    const { triangles, byColumn } = this;
     const { heap, size } = triangles;
     const shared = byColumn + d * size;
     writeTerms(weights, this.posterior.terms, size);
@@ -86,7 +95,10 @@ export class EStep {
       penalty: 0,
       growth: 0,
     };
-    const gains = new Float64Array(fits.rows);
+    const gains = new Float64Array(BLOCK_ROWS);
+    const signal = squaresOf(weights) / noise;
+    const isQuiet = signal > LARGEST_SUBTRACTED;
+    let measured = 0;
     for (const block of this.blocks) {
       const { values, pattern } = block;
       const scores = yield* multiply(values, weights);
@@ -94,11 +106,8 @@ export class EStep {
         gains[i] = this.inferRow(block, i, scores.data, noise, sums);
         if (shouldYield(size * (d + 4 * side))) yield;
       }
-      // The residuals themselves, since expanding their squares would lose a small noise.
-      fits.data.fill(0);
-      yield* addProduct(blockOf(fits, 0, 0, values.rows), blockOf(scores), flip(blockOf(weights)));
+      if (isQuiet) measured += yield* measureMisfit(block, scores, weights, gains);
       for (let i = 0; i < values.rows; i++) {
-        sums.misfit += (gains[i] / noise) * squaredMisfit(values.data, fits.data, pattern.mask, i * d, d);
         scale(scores.data, i * side, side, gains[i]);
         this.addToColumns(pattern, i, shared);
         if (shouldYield(size * d)) yield;
@@ -106,12 +115,14 @@ export class EStep {
       yield* addProduct(blockOf(sums.products), flip(blockOf(values)), blockOf(scores));
     }
     for (let j = 0; j < d; j++) triangles.add(byColumn + j * size, shared);
+    if (isQuiet) sums.misfit = measured / noise;
+    else sums.growth += signal;
     return sums;
   }
 
   /** Writes a row's z̃ and its weighted moments, and gives its weight in the columns' regressions. */
   private inferRow(
-    { pattern, shares }: Block,
+    { pattern, shares, squares }: Block,
     i: number,
     scores: Float64Array,
     noise: number,
@@ -120,13 +131,11 @@ export class EStep {
     const { posterior, triangles } = this;
     const { sweep } = posterior;
     const k = sweep.side;
-    const [share, count, at, place] = [
-      shares[i],
-      pattern.counts[i],
-      i * (k + 1),
-      this.byRow + i * triangles.size,
-    ];
-    posterior.infer(scores, i, pattern, noise);
+    const share = shares[i];
+    const count = pattern.counts[i];
+    const at = i * (k + 1);
+    const place = this.byRow + i * triangles.size;
+    const excess = posterior.infer(scores, i, pattern, noise);
     // A row whose M had to be given more noise counts for that much less.
     const gain = share * (noise / sweep.ridge);
     const trace = writeMoments(triangles.heap, place, scores, at, sweep, gain);
@@ -135,7 +144,9 @@ export class EStep {
 
     const logDeterminant = (count - k) * Math.log(sweep.ridge) + sweep.logDeterminant;
     sums.freedom += share * (count - k + trace);
-    sums.penalty += share * (dot(scores, at, scores, at, k) + logDeterminant);
+    const prior = dot(scores, at, scores, at, k);
+    sums.misfit += share * ((squares[i] + excess) / sweep.ridge - prior);
+    sums.penalty += share * (prior + logDeterminant);
     sums.growth += share * sweep.growth;
     return gain;
   }
@@ -172,11 +183,18 @@ function writeMoments(
   return trace;
 }
 
-function squaredMisfit(x: Float64Array, fit: Float64Array, mask: Uint8Array, start: number, count: number) {
-  let squares = 0;
-  for (let at = start; at < start + count; at++) {
-    const residual = (x[at] - fit[at]) * mask[at];
-    squares += residual * residual;
+/** The rows' weighted squared residuals, from the residuals themselves. */
+function* measureMisfit(
+  { values, pattern }: Block,
+  scores: Matrix,
+  weights: Matrix,
+  gains: Float64Array,
+): Work<number> {
+  const { rows, columns, data } = yield* multiply(scores, weights, { transposeB: true });
+  let total = 0;
+  for (let i = 0, at = 0; i < rows; i++) {
+    for (let j = 0; j < columns; j++, at++)
+      total += gains[i] * pattern.mask[at] * (values.data[at] - data[at]) ** 2;
   }
-  return squares;
+  return total;
 }

@@ -1,5 +1,4 @@
 // Probabilistic PCA of incomplete rows by maximum likelihood, from the components of the rows filled with means.
-import { shiftAndScale } from '../dense/columns.js';
 import { type Matrix, rowRange, transpose } from '../dense/matrix.js';
 import { normalizingFactor } from '../dense/runs.js';
 import { fixSigns } from '../dense/signs.js';
@@ -43,7 +42,6 @@ export async function estimate(
   const { rows: k, columns: d } = start.components;
   const gain = normalizingFactor(Math.sqrt(start.variances[0]));
   const factors = start.mean.map((_, j) => gain / (start.scale?.[j] ?? 1));
-  shiftAndScale(data, start.mean, factors);
   // One huge column, such as a timestamp, must not hide the others' noise, so the floor goes by the median column.
   const varying = spread.map((value, j) => value * factors[j]).filter((value) => value > 0);
   const leastNoise = LEAST_NOISE * d * (varying.sort()[(varying.length - 1) >> 1] ?? 1) ** 2;
@@ -54,12 +52,8 @@ export async function estimate(
     weights: weightsFor(start.components, deviations),
     noise: start.residualVariance / unit / (d - k),
   };
-  const likelihood = new Likelihood(
-    await task.run(blocksOf(data, shares)),
-    first.weights,
-    center,
-    leastNoise,
-  );
+  const blocks = await task.run(blocksOf(data, { shift: start.mean, factor: factors }, shares));
+  const likelihood = new Likelihood(blocks, first.weights, center, leastNoise);
   task.begin('solve', 0.95);
   const found = await ascend(
     likelihood.pointOf(first),

@@ -12,7 +12,7 @@ import { along, type Evaluation } from './ascent.js';
 import { type Block, EStep, type Expectations } from './e-step.js';
 import type { LatentModel } from './posterior.js';
 
-/** Measured: how many roundoffs of its largest terms a step's sums may be off by. */
+/** How many roundoffs of its largest terms a step's sums are allowed, which leaves them a wide margin. */
 const ROUNDOFFS = 30;
 
 /** While a step changes σ by more than this share, the curvature, which goes with 1/σ², is not yet settled. */

@@ -53,8 +53,11 @@ export class Posterior {
     this.sweep = triangles.sweep(side - 1);
   }
 
-  /** Turns a row of `scores` from xₒᵀ·[W μ]ₒ into [z 1], where z is the posterior mean. */
-  infer(scores: Float64Array, row: number, pattern: Pattern, noise: number): void {
+  /**
+   * Turns a row of `scores` from xₒᵀ·[W μ]ₒ into [z 1], where z is the posterior mean. Gives the row's squared residual,
+   * plus σ²·|z|², less |xₒ|².
+   */
+  infer(scores: Float64Array, row: number, pattern: Pattern, noise: number): number {
     const { observed, sweep } = this;
     const { heap } = this.triangles;
     const k = sweep.side;
@@ -62,7 +65,9 @@ export class Posterior {
     this.sumObserved(row, pattern, noise);
     addMultiple(scores, at, heap, observed + packedSize(k), k, -1);
     sweep.solve(heap, observed, noise, scores, at);
+    const centering = heap[observed + packedSize(k) + k] - 2 * scores[at + k];
     scores[at + k] = 1;
+    return centering - sweep.explained;
   }
 
   /** Overwrites the k numbers from `at` on with M⁻¹ times them, for a complete row's M. */
