@@ -88,7 +88,7 @@ test('there is a fixture of every type', () => {
 
 describe.each(FIXTURES)('%s', (_, { saved, rows, transformed, restored, logLikelihood }) => {
   /** A model may lack these, and then says so when they are needed. */
-  const OPTIONAL = ['featureNames', 'sampleShape', 'nSamples', 'root'];
+  const OPTIONAL = ['featureNames', 'sampleShape', 'missing', 'nSamples', 'root'];
 
   test('loads, and gives the outputs of the release that saved it', async () => {
     const loaded = load(saved);
