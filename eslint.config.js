@@ -14,10 +14,12 @@ const LAYERS = [
   'affine',
   'fit',
   'streaming',
+  'missing',
   'solvers',
   'accuracy',
   'sources',
   'engine',
+  'sparse',
   'data',
   'dense',
 ];
@@ -25,7 +27,7 @@ const LAYERS = [
 const ENTRIES = ['index', 'layers', 'node', 'runtime', 'load'];
 
 /** These reach tfjs only through an engine. */
-const WITHOUT_TFJS = ['saving', 'fit', 'solvers', 'accuracy', 'sources', 'data', 'dense'];
+const WITHOUT_TFJS = ['saving', 'fit', 'solvers', 'accuracy', 'sources', 'sparse', 'data', 'dense'];
 
 const importRules = LAYERS.map((folder, i) => ({
   files: [`src/${folder}/**/*.ts`],

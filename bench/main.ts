@@ -16,6 +16,7 @@ const SECTIONS: Record<string, string[][]> = {
   memory: [['memory']],
   streaming: [['streaming']],
   sparse: [['sparse']],
+  missing: [['missing']],
   breadth: [['breadth']],
   shipping: [['shipping']],
   cliffs: [

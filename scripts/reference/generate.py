@@ -18,6 +18,7 @@ from scipy.spatial import procrustes
 from scipy.spatial.transform import Rotation
 from sklearn.decomposition import PCA
 
+from missing import missing_answers
 from sparse_texts import sparse_answers
 
 HERE = Path(__file__).resolve().parent
@@ -146,6 +147,7 @@ def main():
         },
         "kabsch.json": kabsch_answers(),
         "mle.json": mle_answers(),
+        "missing.json": missing_answers(),
         "sparse.json": sparse_answers(),
     }
     problems = []

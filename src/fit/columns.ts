@@ -5,6 +5,7 @@ import type { Samples } from '../data/samples.js';
 import type { FitData } from '../data/types.js';
 import { runOnEngine, samplesFor } from '../engine/choose-engine.js';
 import { type EngineInfo, HOST_INFO } from '../engine/profile.js';
+import { unlessError } from '../missing/method.js';
 import { passCost } from '../sources/blocks.js';
 import { spreadsOf } from '../sources/from-summary.js';
 import { measure } from '../sources/moments.js';
@@ -23,6 +24,7 @@ export interface ColumnStatistics extends Features {
   readonly scale: Float64Array;
   readonly nSamples: number;
   readonly info: EngineInfo;
+  readonly missing?: 'drop';
 }
 
 export async function fitColumns(x: FitData, options: FitOptions): Promise<ColumnStatistics> {
@@ -55,7 +57,7 @@ export async function fitColumns(x: FitData, options: FitOptions): Promise<Colum
         };
       });
   task.complete();
-  return { ...statistics, sampleShape: stream.reading.sampleShape };
+  return { ...statistics, sampleShape: stream.reading.sampleShape, missing: unlessError(options.missing) };
 }
 
 async function sparseStatistics(samples: SparseSamples, { center = true, ddof = 1 }: FitOptions, task: Task) {

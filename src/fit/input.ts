@@ -1,8 +1,10 @@
 // From whatever the user passed to rows or a summary, and on to the numbers that a model is made of.
-import { readingOf } from '../data/reading.js';
+import { type Reading, readingOf } from '../data/reading.js';
 import { requireEnough, samplesOf } from '../data/samples.js';
 import type { FitData } from '../data/types.js';
 import { withTable } from '../engine/hold.js';
+import { completeSamples } from '../missing/drop.js';
+import type { Missing } from '../missing/method.js';
 import { summaryProblem } from '../sources/from-summary.js';
 import { rowsProblem } from '../sources/rows.js';
 import { sparseProblem } from '../sources/sparse-rows.js';
@@ -14,6 +16,7 @@ import { isDataset, isStream } from '../streaming/source.js';
 import type { SummarySettings } from '../streaming/summarize.js';
 import { Task } from '../task.js';
 import { fit } from './fit.js';
+import { fitIncomplete } from './incomplete.js';
 import type { FitOptions, PCAOptions } from './options.js';
 import type { FittedParameters } from './parameters.js';
 import { refuseFloat32Svd, requireFitForWidth } from './settings.js';
@@ -23,8 +26,19 @@ export async function fitComponents(
   options: PCAOptions,
   reading = readingOf(options),
 ): Promise<FittedParameters> {
-  const { nComponents, solver, scale } = options;
+  const { missing } = options;
   const task = new Task(options);
+  const parameters = await (isSparse(x, reading)
+    ? fit(sparseProblem(await sparseSamples(x, options, reading, task)), options, task)
+    : missing === 'mean' || missing === 'estimate'
+      ? fitIncomplete(x, options, reading, task)
+      : fitDense(x, options, reading, task));
+  task.complete();
+  return parameters;
+}
+
+function fitDense(x: FitData, options: PCAOptions, reading: Reading, task: Task): Promise<FittedParameters> {
+  const { nComponents, solver, scale } = options;
   const stream: StreamSettings = {
     reading,
     ...summarySettings(options),
@@ -37,22 +51,18 @@ export async function fitComponents(
       requireFitForWidth(options, columns);
     },
   };
-  const parameters = isSparse(x, reading)
-    ? await fit(sparseProblem(await sparseSamples(x, options, reading, task)), options, task)
-    : await withInput(x, options, task, stream, (input) =>
-        fit(
-          'samples' in input
-            ? rowsProblem(input.samples)
-            : {
-                ...summaryProblem(input.summary, input.featureNames),
-                spentShare: stream.leading && ROUGH_SHARE,
-              },
-          options,
-          task,
-        ),
-      );
-  task.complete();
-  return parameters;
+  return withInput(x, options, task, stream, (input) =>
+    fit(
+      'samples' in input
+        ? rowsProblem(input.samples)
+        : {
+            ...summaryProblem(input.summary, input.featureNames),
+            spentShare: stream.leading && ROUGH_SHARE,
+          },
+      options,
+      task,
+    ),
+  );
 }
 
 export function summarySettings({ precision = 'auto', solver }: PCAOptions): SummarySettings {
@@ -63,11 +73,12 @@ export function summarySettings({ precision = 'auto', solver }: PCAOptions): Sum
 /** Lends a matrix to `use` as samples, or a stream as its summary. */
 export function withInput<T>(
   x: FitData,
-  { weights, ddof = 1 }: FitOptions,
+  { weights, ddof = 1, missing }: FitOptions<Missing>,
   task: Task,
   settings: StreamSettings,
   use: (input: Absorbed) => Promise<T>,
 ): Promise<T> {
+  const drops = missing === 'drop';
   const useEnough = (input: Absorbed) => {
     requireEnough(
       'samples' in input ? input.samples : { ...input.summary, columns: input.summary.origin.length },
@@ -76,6 +87,10 @@ export function withInput<T>(
     return use(input);
   };
   return isStream(x)
-    ? absorb(x, { ...settings, weights }, task).then(useEnough)
-    : withTable(x, settings.reading, (table) => useEnough({ samples: samplesOf(table, weights) }));
+    ? absorb(x, { ...settings, weights, drops }, task).then(useEnough)
+    : withTable(x, settings.reading, async (table) =>
+        useEnough({
+          samples: drops ? await completeSamples(table, weights, task) : samplesOf(table, weights),
+        }),
+      );
 }

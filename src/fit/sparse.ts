@@ -6,6 +6,7 @@ import { wrongWidth } from '../data/results.js';
 import { requireEnough, weighted } from '../data/samples.js';
 import { epsilonOf } from '../data/table.js';
 import { PCAError } from '../errors.js';
+import type { Missing } from '../missing/method.js';
 import type { SparseSamples } from '../sources/sparse-rows.js';
 import { readSparse, sparseShape } from '../sparse/read.js';
 import type { Task } from '../task.js';
@@ -13,12 +14,18 @@ import type { FitOptions } from './options.js';
 
 export async function sparseSamples(
   input: Keyed,
-  { weights, ddof = 1 }: FitOptions,
+  { weights, ddof = 1, missing = 'error' }: FitOptions<Missing>,
   reading: Reading,
   task: Task,
 ): Promise<SparseSamples> {
   const [rows, columns] = sparseShape(input);
   const { featureNames, sampleShape } = reading;
+  if (missing !== 'error') {
+    throw new PCAError(
+      'INVALID_OPTION',
+      `missing: '${missing}' does not serve a sparse matrix, whose absent entries are zeros. Leave it out, or pass dense rows.`,
+    );
+  }
   if (reading.needsNames) {
     throw new PCAError(
       'INVALID_OPTION',

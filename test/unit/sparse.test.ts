@@ -273,6 +273,13 @@ describe('the layout', async () => {
 
   test('is refused where only dense data is read', async () => {
     await expectFailure(() => new IncrementalPCA().partialFit(good), 'INVALID_INPUT', 'sparse');
+    await expectFailure(() => pca.impute(good), 'INVALID_INPUT', 'sparse');
+    for (const missing of ['drop', 'mean', 'estimate'] as const)
+      await expectFailure(
+        () => PCA.fit(good, { nComponents: 1, missing }),
+        'INVALID_OPTION',
+        `'${missing}' does not serve a sparse`,
+      );
     await expectFailure(() => linalg.svd(good), 'INVALID_INPUT', 'sparse');
   });
 });
