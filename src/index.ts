@@ -22,6 +22,8 @@ export type { Precision } from './engine/choose-engine.js';
 export { PCAError, type PCAErrorCode } from './errors.js';
 export type { FitInfo } from './fit/finish.js';
 export type { ComputeOptions, FitOptions, PCAOptions } from './fit/options.js';
+export { KernelPCA } from './kernel/kernel-pca.js';
+export type { KernelName, KernelPCAOptions } from './kernel/options.js';
 export { fromBytes, fromJSON } from './load.js';
 export { AffineMap, type AffineMapOptions } from './models/affine-map.js';
 export { type Chain, chain } from './models/chain.js';

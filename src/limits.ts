@@ -6,6 +6,12 @@ export const MAX_DENSE_SIDE = 10_000;
 /** The longest side of a covariance or Gram matrix that is formed for the iteration. */
 export const MAX_GRAM_SIDE = 16_384;
 
+/** The most training rows of a kernel PCA: the stored half of their kernel matrix then takes 1.6 GB in float64. */
+export const MAX_KERNEL_ROWS = 20_000;
+
+/** The most components of a kernel matrix that is too large to factor. An iteration's blocks then outgrow the matrix. */
+export const MAX_ITERATED_COUNT = 1000;
+
 /** The widest rows that are summarized in one pass: the d × d summary then takes 512 MiB. */
 export const MAX_SUMMARY_SIDE = 8192;
 

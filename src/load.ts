@@ -1,4 +1,5 @@
 import { Alignment } from './alignment/alignment.js';
+import { KernelPCA } from './kernel/kernel-pca.js';
 import { AffineMap } from './models/affine-map.js';
 import { chain } from './models/chain.js';
 import { PCA } from './models/pca.js';
@@ -19,20 +20,25 @@ const STEP_TYPES: Record<string, { fromJSON(json: unknown): Transform }> = {
 };
 
 /**
- * Restores any transform that `toJSON` saved, or a model that ml-pca saved, from the object or its text. Each
- * class also has its own `fromJSON`, which gives that type.
+ * Restores any model that `toJSON` saved, or one that ml-pca saved, from the object or its text. The result is typed as
+ * a `Transform` unless another type is given. Each class also has its own `fromJSON`, which checks the type.
  */
-export function fromJSON(json: unknown): Transform {
+export function fromJSON<Model extends Transform | KernelPCA = Transform>(json: unknown): Model;
+export function fromJSON(json: unknown): Transform;
+export function fromJSON(json: unknown): Transform | KernelPCA {
   const fields = Fields.parse(json);
-  if (isMlPca(fields) || fields.type(...Object.keys(STEP_TYPES), 'Chain') !== 'Chain')
-    return stepFrom(fields);
+  const type = isMlPca(fields) ? 'PCA' : fields.type(...Object.keys(STEP_TYPES), 'Chain', 'KernelPCA');
+  if (type === 'KernelPCA') return KernelPCA.fromJSON(fields);
+  if (type !== 'Chain') return stepFrom(fields);
   return chain(
     ...loadSteps(fields, (step, i) => within(fields, `steps[${i}]`, () => stepFrom(Fields.parse(step)))),
   );
 }
 
-/** Restores any transform that `toBytes` saved. Each class also has its own `fromBytes`, which gives that type. */
-export function fromBytes(bytes: BytesInput): Transform {
+/** Restores any model that `toBytes` saved, typed as by {@link fromJSON}. Each class also has its own `fromBytes`. */
+export function fromBytes<Model extends Transform | KernelPCA = Transform>(bytes: BytesInput): Model;
+export function fromBytes(bytes: BytesInput): Transform;
+export function fromBytes(bytes: BytesInput): Transform | KernelPCA {
   return fromJSON(fieldsOfBytes(bytes));
 }
 

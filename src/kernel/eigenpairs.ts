@@ -1,0 +1,159 @@
+// The leading eigenpairs of a centred kernel matrix: plan, form, centre, solve, check.
+import { PROMISE, type Tolerance, type Tolerances } from '../accuracy/promise.js';
+import type { Matrix } from '../dense/matrix.js';
+import { sum } from '../dense/vector.js';
+import { withEngine } from '../engine/choose-engine.js';
+import type { Engine } from '../engine/engine.js';
+import { PCAError } from '../errors.js';
+import { finish, type FitInfo, withoutVariance } from '../fit/finish.js';
+import type { Route } from '../fit/plan.js';
+import type { Settings } from '../fit/settings.js';
+import type { Attempt, Brief, Outcome } from '../solvers/attempt.js';
+import { solve } from '../solvers/solve.js';
+import type { Task } from '../task.js';
+import { entryCheckOf } from './entry-error.js';
+import type { KernelMatrix } from './kernel-matrix.js';
+import { planKernelFit } from './plan.js';
+import { centeringOf, KernelSource } from './source.js';
+
+/** In the units of the matrix's entries. */
+export interface KernelEigenpairs {
+  /** Largest first. What cannot be told from 0 is 0. */
+  readonly values: Float64Array;
+  readonly vectors: Matrix;
+  /** The lowest of the values as it was found, which may be negative. */
+  readonly lowest: number;
+  /** The mean of each row of the matrix. */
+  readonly means: Float64Array;
+  readonly info: FitInfo;
+}
+
+/** The part of float32's promise that the entries may use up. The solver has the rest. */
+const ENTRY_SHARE = 0.5;
+
+/** In float64, entries that are this many times their centred size have lost enough digits to need a bound. */
+const LARGE_CANCELLATION = 1e3;
+
+/** Forming the matrix takes about this share of a fit. */
+const FORMING_SHARE = 0.6;
+
+export async function eigenpairsOf(
+  matrix: KernelMatrix,
+  settings: Settings,
+  task: Task,
+): Promise<KernelEigenpairs> {
+  const warm: { start?: Matrix } = {};
+  let found: KernelEigenpairs | undefined;
+  for (const route of await planKernelFit(matrix, settings)) {
+    found ??= await withEngine(route.profile, task, !route.hasFallback, (engine) =>
+      eigenpairsOn(engine, matrix, route, settings, warm),
+    );
+  }
+  return found!;
+}
+
+/** Throws what the next route may cure. That one goes on from the vectors that are left in `warm`. */
+async function eigenpairsOn(
+  engine: Engine,
+  matrix: KernelMatrix,
+  { attempts, isExact, hasFallback }: Route,
+  settings: Settings,
+  warm: { start?: Matrix },
+): Promise<KernelEigenpairs> {
+  const { precision, roundoff } = engine.profile;
+
+  // Form and centre.
+  engine.task.begin('measure', FORMING_SHARE);
+  const tiles = await matrix.tilesOn(engine);
+  const centering = await centeringOf(tiles);
+  const { means } = centering;
+  const trace = sum(centering.diagonal);
+  if (!Number.isFinite(trace)) throw precision === 'float32' ? unresolved(precision) : notFinite();
+  // An indefinite matrix's trace says nothing of its size.
+  const total = matrix.isDefinite
+    ? trace
+    : Math.max(trace, (await matrix.roundingBounds(tiles.product, 0))!.norm);
+  const source = new KernelSource(tiles, centering, total, Math.min(matrix.maxRank, matrix.size - 1));
+  if (source.maxRank === 0) {
+    const { variances, components, info } = withoutVariance(source, settings);
+    return { values: variances, vectors: components, lowest: 0, means, info };
+  }
+  const check = precision === 'float32' ? await entryCheckOf(matrix, tiles) : undefined;
+  if (!(total > SMALLEST_TOTAL[precision]) || (precision === 'float32' && !check))
+    throw unresolved(precision);
+
+  // Solve.
+  const promised = promiseFor(settings, isExact);
+  const brief = { ...settings, hasFallback, ...tolerancesOf(promised, isExact, check ? 1 - ENTRY_SHARE : 1) };
+  const outcome = await solveInTurn(source, attempts, brief, warm.start);
+  warm.start = outcome.start;
+  if (outcome.status === 'slow') throw notConverged(settings);
+  if (outcome.status !== 'trusted') throw unresolved(precision);
+
+  // Check the entries, against the smallest eigenvalue that is wanted.
+  const { values } = outcome.pairs;
+  const lowest = total * values[settings.count! - 1];
+  const last = total * Math.max(0, values[Math.min(settings.count!, source.maxRank) - 1]);
+  const { relative, floor } = promiseFor(settings, false);
+  const allowed = relative * last + floor * total * values[0];
+  const float64Error = matrix.float64Error?.() ?? 0;
+  const isSound = check
+    ? await check(ENTRY_SHARE * allowed)
+    : float64Error <= Math.max(allowed, LARGE_CANCELLATION * roundoff * trace);
+  if (!isSound && !(lowest < -allowed - float64Error && !check)) throw unresolved(precision);
+
+  const { variances, components, info } = await finish(outcome, brief);
+  return { values: variances, vectors: components, lowest, means, info };
+}
+
+/** Below this, the matrix's entries have lost digits to underflow. */
+const SMALLEST_TOTAL = { float32: 1e-30, float64: 1e-290 };
+
+/** A kernel matrix has no rows to go back to, so even in float64 it keeps the floor of `'auto'`. */
+function promiseFor({ precision }: Settings, isExact: boolean): Tolerance {
+  const { relative, floor } = PROMISE[precision === 'float32' ? precision : 'auto'];
+  return { relative: isExact ? PROMISE.float64.relative : relative, floor };
+}
+
+function tolerancesOf({ relative, floor }: Tolerance, isExact: boolean, share: number): Tolerances {
+  const aim = (largest: number) => ({ relative: share * relative, floor: share * floor * largest });
+  return { isExact, aim, required: aim };
+}
+
+/** The driver would not follow one iteration with another on the same operator. */
+async function solveInTurn(
+  source: KernelSource,
+  attempts: readonly Attempt[],
+  brief: Brief,
+  start?: Matrix,
+): Promise<Outcome> {
+  const [first, ...rest] = attempts;
+  if (rest[0]?.solver !== 'qr') return solve(source, attempts, brief, start);
+  const outcome = await solve(source, [first], brief, start);
+  const isSettled = outcome.status === 'trusted' || (outcome.status !== 'slow' && brief.hasFallback);
+  return isSettled ? outcome : solve(source, rest, brief, outcome.start);
+}
+
+function notConverged({ maxIterations }: Settings): PCAError {
+  return new PCAError(
+    'NOT_CONVERGED',
+    `The iteration on the kernel matrix did not converge within maxIterations (${maxIterations}). ` +
+      "Raise that or tolerance, or use solver: 'eig'.",
+  );
+}
+
+function unresolved(precision: 'float32' | 'float64'): PCAError {
+  const advice = precision === 'float32' ? "use precision: 'auto'" : 'standardize the data';
+  return new PCAError(
+    'PRECISION_LOSS',
+    `In ${precision}, the kernel matrix has too few digits for the components asked for. Lower nComponents, or ${advice}.`,
+  );
+}
+
+function notFinite(): PCAError {
+  return new PCAError(
+    'OUT_OF_RANGE',
+    'Some kernel values are not finite: they overflow, or a fractional degree meets a negative gamma·x·y + coef0. ' +
+      'Rescale the data, or change those options.',
+  );
+}

@@ -1,0 +1,79 @@
+// How far float32's entries can move the eigenvalues. By Weyl's inequality that is at most the norm of their errors,
+// which is bounded from the data, or else measured against some rows that are formed again in float64.
+import { subtractMeans } from '../dense/columns.js';
+import { type Matrix, rowOf, scaled, zeros } from '../dense/matrix.js';
+import { gram } from '../dense/multiply.js';
+import { seededRandom } from '../dense/random.js';
+import { addMultiple } from '../dense/runs.js';
+import { symmetricEigen } from '../dense/symmetric-eigen.js';
+import { length } from '../dense/vector.js';
+import { SUM_LENGTH } from '../engine/profile.js';
+import { subtractMean } from './centers.js';
+import type { RoundingBounds } from './kernel.js';
+import type { KernelMatrix } from './kernel-matrix.js';
+import type { Tiles } from './tiles.js';
+
+const SAMPLED_ROWS = 48;
+
+/** A sample may hold less than its share of the worst rows, so what it shows is raised by this. */
+const MARGIN = 2;
+
+/** Smaller entries are lost, or flushed to zero. */
+const SMALLEST_FLOAT32 = 2 ** -126;
+
+/** Whether the entries move no eigenvalue by more than a given amount. */
+export type EntryCheck = (allowed: number) => Promise<boolean>;
+
+/** Gives nothing if the entries are beyond any check. */
+export async function entryCheckOf(matrix: KernelMatrix, tiles: Tiles): Promise<EntryCheck | undefined> {
+  const { sumError, rowSumError = sumError } = tiles.engine.profile;
+  // An entry's sum is left to the backend, however long it is.
+  const error = rowSumError * Math.max(1, matrix.depth / SUM_LENGTH);
+  const bounds = await matrix.roundingBounds(tiles.product, error);
+  if (!bounds || !Number.isFinite(bounds.norm)) return undefined;
+  const worstCase = error * bounds.norm + SMALLEST_FLOAT32 * matrix.size * (matrix.depth + 1);
+  return async (allowed) => worstCase <= allowed || (await measuredError(matrix, tiles, bounds)) <= allowed;
+}
+
+async function measuredError(matrix: KernelMatrix, tiles: Tiles, bounds: RoundingBounds): Promise<number> {
+  const { task } = tiles.engine;
+  const { indices, weights } = sampleOf(bounds.rows);
+  // Zeros add no rounding, so a product with these picks out rows as they are stored.
+  const picks = zeros(indices.length, matrix.size);
+  indices.forEach((index, i) => (rowOf(picks, i)[index] = 1));
+  const errors = await tiles.product(picks);
+  addMultiple(errors.data, 0, (await task.run(matrix.exactRows(indices))).data, 0, errors.data.length, -1);
+  if (!Number.isFinite(length(errors.data))) return Infinity;
+  centerSample(errors, weights);
+  const products = await task.run(gram(scaled(errors, weights.map(Math.sqrt)), 'rows'));
+  const { values } = await task.run(symmetricEigen(products, 0));
+  return (indices.length < matrix.size ? MARGIN : 1) * Math.sqrt(Math.max(values[0], 0));
+}
+
+/**
+ * Rows, each with the number of rows that it stands for. Half the draws are even, and half go by the square of a row's
+ * bound, so that a few bad rows are not missed (Drineas, Kannan and Mahoney).
+ */
+function sampleOf(bounds: Float64Array): { indices: number[]; weights: Float64Array } {
+  const size = bounds.length;
+  if (size <= SAMPLED_ROWS) return { indices: [...bounds.keys()], weights: new Float64Array(size).fill(1) };
+  const norm = length(bounds);
+  const draws = bounds.map(
+    (bound) => (SAMPLED_ROWS / 2) * (1 / size + (norm > 0 ? (bound / norm) ** 2 : 1 / size)),
+  );
+  const random = seededRandom(0);
+  // One draw in each stratum spreads them over sorted data, and follows no period in it.
+  let [index, passed] = [0, draws[0]];
+  const indices = Array.from({ length: SAMPLED_ROWS }, (_, stratum) => {
+    const position = stratum + (1 + random()) / 2;
+    while (passed < position && index < size - 1) passed += draws[++index];
+    return index;
+  });
+  return { indices, weights: Float64Array.from(indices, (i) => 1 / draws[i]) };
+}
+
+/** Centring removes an error that a whole row or column shares. */
+function centerSample(errors: Matrix, weights: Float64Array): void {
+  subtractMeans(errors, weights);
+  for (let i = 0; i < errors.rows; i++) subtractMean(rowOf(errors, i));
+}

@@ -1,0 +1,171 @@
+// The scores of tensors. Nothing is read back, and the rows go in blocks, so that their entries never exist all at once.
+import * as tf from '@tensorflow/tfjs-core';
+import { factorTensor, mapLastAxis, requireFloat32Parameters } from '../affine/on-tensors.js';
+import { stageOf } from '../affine/stage.js';
+import { rowVector, selectRows } from '../dense/matrix.js';
+import { normalizingFactor } from '../dense/runs.js';
+import { disposeTensor, requireFactorRoom, requireHeapRoom } from '../engine/device.js';
+import {
+  matMul,
+  slice,
+  splitIntegers,
+  type SplitShift,
+  splitShift,
+  splitShiftOnHost,
+  subtractShift,
+  tensorOf,
+} from '../engine/tensor-ops.js';
+import { PCAError } from '../errors.js';
+import type { Kernel } from './kernel.js';
+import type { Projection } from './projection.js';
+import { isRbf, LARGEST_MAGNIFICATION, type RbfKernel } from './rbf.js';
+
+/** The numbers in the largest tensor that is made from one block of rows. */
+const BLOCK_SIZE = 2 ** 22;
+
+/** At most so many tensors of that size exist at once. */
+const BLOCK_COPIES = 12;
+
+/** Smaller entries lose digits to float32's underflow. */
+const SMALLEST_ENTRY = 1e-30;
+
+/** A share of the scores: that of some training rows, or of the coordinates themselves. */
+interface Part {
+  readonly tensors: tf.Tensor[];
+  /** The numbers in its largest tensor, for each row. */
+  readonly width: number;
+  scores(x: tf.Tensor2D, coordinates: tf.Tensor2D): tf.Tensor2D;
+}
+
+interface Uploaded {
+  readonly backend: tf.KernelBackend;
+  readonly shift: SplitShift;
+  readonly offsets: tf.Tensor2D;
+  readonly parts: Part[];
+}
+
+/** A projection whose parameters stay on the backend between calls. */
+export class TensorProjection {
+  private uploaded?: Uploaded;
+
+  constructor(private readonly projection: Projection) {}
+
+  /** Maps the last axis. Call it inside `tf.tidy`. */
+  apply(x: tf.Tensor): tf.Tensor {
+    const { placing, weights } = this.projection;
+    const { shift, offsets, parts } = this.onBackend();
+    const inputs = placing.center.length;
+    const width = Math.max(inputs, weights.columns, ...parts.map((part) => part.width));
+    const step = Math.ceil(BLOCK_SIZE / width);
+    const scoresOf = (rows: tf.Tensor2D) => {
+      const centered = subtractShift(placing.normalizes ? directions(rows) : rows, shift);
+      const coordinates = tf.mul<tf.Tensor2D>(centered, placing.gain);
+      return tf.sub<tf.Tensor2D>(tf.addN(parts.map((part) => part.scores(rows, coordinates))), offsets);
+    };
+    const inBlocks = (rows: tf.Tensor2D) => {
+      const [count] = rows.shape;
+      requireHeapRoom(BLOCK_COPIES * Math.min(count, step) * width, 'the transform');
+      if (count <= step) return scoresOf(rows);
+      const blocks = Array.from({ length: Math.ceil(count / step) }, (_, i) => {
+        const region = { row: i * step, column: 0, rows: Math.min(step, count - i * step), columns: inputs };
+        return tf.tidy(() => scoresOf(slice(rows, region)));
+      });
+      return tf.concat(blocks);
+    };
+    return mapLastAxis(x, weights.columns, inBlocks, 2 * weights.columns);
+  }
+
+  dispose(): void {
+    if (this.uploaded) tensorsIn(this.uploaded).forEach(disposeTensor);
+    this.uploaded = undefined;
+  }
+
+  private onBackend(): Uploaded {
+    const backend = tf.backend();
+    if (this.uploaded?.backend === backend) return this.uploaded;
+    this.dispose();
+    const { projection } = this;
+    requireFloat32Range(projection);
+    tf.tidy(() => {
+      const [shift, offsets] = [
+        splitShift(projection.placing.center),
+        tensorOf(rowVector(projection.offsets)),
+      ];
+      this.uploaded = { backend, shift, offsets, parts: partsOf(projection, shift) };
+      tensorsIn(this.uploaded).forEach(tf.keep);
+    });
+    return this.uploaded!;
+  }
+}
+
+function tensorsIn({ shift, offsets, parts }: Uploaded): tf.Tensor[] {
+  return [...shift.parts, offsets, ...parts.flatMap((part) => part.tensors)];
+}
+
+function requireFloat32Range({ placing: { center, gain }, weights, offsets, entrySize }: Projection): void {
+  requireFloat32Parameters(
+    stageOf({ shift: center, diagonal: Float64Array.of(gain), factors: [weights], offset: offsets }),
+  );
+  if (entrySize >= SMALLEST_ENTRY) return;
+  throw new PCAError(
+    'OUT_OF_RANGE',
+    `The kernel's values vary by a share of ${entrySize}, which float32 tensors cannot hold. Pass plain arrays.`,
+  );
+}
+
+/** The rows at unit length. Dividing by the largest entry first keeps the squares in range. */
+function directions(x: tf.Tensor2D): tf.Tensor2D {
+  const rows = tf.cast(x, 'float32');
+  const scaled = tf.div(rows, tf.maximum(tf.max(tf.abs(rows), 1, true), 2 ** -126));
+  // Only a row of zeros is shorter than 1 now.
+  return tf.div(scaled, tf.maximum(tf.sqrt(tf.sum(tf.square(scaled), 1, true)), 1));
+}
+
+function partsOf({ kernel, weights }: Projection, shift: SplitShift): Part[] {
+  if (!kernel) {
+    const axes = factorTensor(weights);
+    return [{ tensors: [axes], width: 0, scores: (_, coordinates) => matMul(coordinates, axes) }];
+  }
+  const { squares } = kernel.points;
+  const isFar = (i: number) => isRbf(kernel) && !(squares[i] <= LARGEST_MAGNIFICATION);
+  const [near, far] = [false, true].map((wanted) => [...squares.keys()].filter((i) => isFar(i) === wanted));
+  const weightsOf = (indices: number[]) => factorTensor(selectRows(weights, indices));
+  const parts = near.length > 0 ? [byProducts(kernel, near, weightsOf(near))] : [];
+  if (far.length > 0) parts.push(byDifferences(kernel as RbfKernel, far, weightsOf(far), shift));
+  return parts;
+}
+
+function byProducts({ points, onTensors }: Kernel, indices: number[], weights: tf.Tensor2D): Part {
+  requireFactorRoom(indices.length, points.coordinates.columns + 2, 2);
+  const right = onTensors.right(tensorOf(selectRows(points.coordinates, indices)));
+  return {
+    tensors: [...right, weights],
+    width: indices.length,
+    scores: (_, coordinates) => matMul(onTensors.entries(onTensors.left(coordinates), right), weights),
+  };
+}
+
+/** For training rows so far from the centre that a product would round away their distance to a row nearby. */
+function byDifferences(kernel: RbfKernel, indices: number[], weights: tf.Tensor2D, shift: SplitShift): Part {
+  const { rows, columns, data } = selectRows(kernel.points.rows, indices);
+  // A power of two keeps the squares in range, and rounds nothing.
+  const factor = normalizingFactor(1 / kernel.gain);
+  const scaled = data.map((value) => value * factor);
+  requireFloat32Parameters(stageOf({ shift: scaled, diagonal: Float64Array.of(factor), factors: [] }));
+  const halves = splitShiftOnHost(scaled).parts.map((part) =>
+    tf.reshape(factorTensor({ rows, columns, data: part }), [1, rows, columns]),
+  );
+  return {
+    tensors: [...halves, weights],
+    width: rows * columns,
+    scores(x) {
+      const isLarge = x.dtype === 'int32' && shift.isLarge;
+      const [high, low] = (isLarge ? splitIntegers(x, shift) : [tf.cast(x, 'float32')]).map((part) =>
+        tf.reshape(tf.mul(part, factor), [-1, 1, columns]),
+      );
+      const differences = halves.reduce((rest, half) => tf.sub(rest, half), high);
+      const squares = tf.sum(tf.square(low ? tf.add(differences, low) : differences), 2);
+      return matMul(kernel.exponentials(tf.mul(squares, -((kernel.gain / factor) ** 2) / 2)), weights);
+    },
+  };
+}

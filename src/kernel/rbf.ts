@@ -1,0 +1,124 @@
+// The Gaussian kernel. With the gain √(2·gamma), the exponent is z·z′ − |z|²/2 − |z′|²/2.
+import * as tf from '@tensorflow/tfjs-core';
+import { type Matrix, rowOf } from '../dense/matrix.js';
+import { largestMagnitude, sum } from '../dense/vector.js';
+import type { Work } from '../dense/work.js';
+import { expm1 } from '../engine/expm1.js';
+import { matMul } from '../engine/tensor-ops.js';
+import { median, medianOf } from './centers.js';
+import { type Kernel, type Points, pointsOf, type Product, type RoundingBounds } from './kernel.js';
+
+/** The exponent is a difference of larger terms. Where that would multiply an entry's rounding by more, rows are subtracted instead. */
+export const LARGEST_MAGNIFICATION = 64;
+
+/** An exponent below this share of its terms may be all rounding, so even its size is unknown. */
+const LEAST_KNOWN_SHARE = 2 ** -30;
+
+export interface RbfKernel extends Kernel {
+  /** The entries with these exponents. */
+  exponentials(exponents: tf.Tensor2D): tf.Tensor2D;
+}
+
+export function isRbf(kernel: Kernel): kernel is RbfKernel {
+  return 'exponentials' in kernel;
+}
+
+export function* rbfKernel(rows: Matrix, gamma: number, given?: Float64Array): Work<RbfKernel> {
+  const center = given ?? (yield* medianOf(rows));
+  const gain = Math.SQRT2 * Math.sqrt(gamma);
+  const points = yield* pointsOf(rows, { center, gain });
+  // Where most values are nearer to 1 than to 0, their digits are in what they lack of 1, so that is the entry.
+  const lacksOne = median(points.squares.slice()) < Math.LN2;
+  const exponentials = (exponents: tf.Tensor2D) => (lacksOne ? expm1(exponents) : tf.exp(exponents));
+  return {
+    center,
+    gain,
+    points,
+    unit: 1,
+    maxRank: points.squares.some((square) => square > 0) ? rows.rows : 0,
+    isDefinite: true,
+    exponentials,
+    toEntries: (products, left, right) => toEntries(products, left, right, gain, lacksOne),
+    onTensors: {
+      // Two more columns make the whole exponent one product.
+      left: (z) => [tf.concat([z, ...extraColumns(z)], 1)],
+      right: (z) => [tf.transpose(tf.concat([z, ...extraColumns(z).reverse()], 1))],
+      entries([left], [right], isDiagonal) {
+        const exponents = matMul(left, right);
+        return exponentials(isDiagonal ? tf.mul(exponents, offDiagonal(left.shape[0])) : exponents);
+      },
+    },
+    roundingBounds: (product, sumError) => roundingBounds(points.squares, lacksOne, product, sumError),
+  };
+}
+
+function toEntries(
+  { rows, columns, data }: Matrix,
+  left: Points,
+  right: Points,
+  gain: number,
+  lacksOne: boolean,
+): void {
+  const { squares } = right;
+  for (let i = 0, at = 0; i < rows; i++) {
+    const square = left.squares[i];
+    for (let j = 0; j < columns; j++, at++) {
+      const terms = (square + squares[j]) / 2;
+      let exponent = data[at] - terms;
+      // The value is at most 1 / (1 + t + t²/2) for the exponent −t, which spares most pairs a second exponential.
+      const isSure =
+        terms <= LARGEST_MAGNIFICATION ||
+        (exponent < -LEAST_KNOWN_SHARE * terms &&
+          (terms <= LARGEST_MAGNIFICATION * (1 - exponent + (exponent * exponent) / 2) ||
+            terms * Math.exp(exponent) <= LARGEST_MAGNIFICATION));
+      if (!isSure) exponent = -squaredDistance(rowOf(left.rows, i), rowOf(right.rows, j), gain) / 2;
+      data[at] = lacksOne ? Math.expm1(exponent) : Math.exp(exponent);
+    }
+  }
+}
+
+function squaredDistance(x: Float64Array, y: Float64Array, gain: number): number {
+  let total = 0;
+  for (let j = 0; j < x.length; j++) {
+    const difference = (x[j] - y[j]) * gain;
+    total += difference * difference;
+  }
+  return total;
+}
+
+/** −|z|²/2 and 1. */
+function extraColumns(z: tf.Tensor2D): tf.Tensor2D[] {
+  return [tf.mul(tf.sum(tf.square(z), 1, true), -0.5), tf.ones([z.shape[0], 1])];
+}
+
+/** A point's distance to itself is 0, whatever its sum rounds to. */
+function offDiagonal(size: number): tf.Tensor2D {
+  const mask = new Float32Array(size * size).fill(1);
+  for (let i = 0; i < size; i++) mask[i * (size + 1)] = 0;
+  return tf.tensor2d(mask, [size, size]);
+}
+
+/** Off the diagonal, an entry errs by its own rounding, and by its value times the terms of its exponent. */
+async function roundingBounds(
+  squares: Float64Array,
+  lacksOne: boolean,
+  product: Product,
+  sumError: number,
+): Promise<RoundingBounds | undefined> {
+  const size = squares.length;
+  // Rounding that shrank a value by more than its terms magnify it would hide it from this bound. That takes two far points.
+  const terms = 2 * squares.slice().sort()[size - 2];
+  if (!(sumError * terms <= Math.log1p(terms))) return undefined;
+
+  const vectors = { rows: 2, columns: size, data: new Float64Array(2 * size).fill(1) };
+  vectors.data.set(squares);
+  const sums = await product(vectors);
+  const [weighted, plain] = [rowOf(sums, 0), rowOf(sums, 1)];
+  const total = sum(squares);
+  const rows = squares.map((square, i) => {
+    const others = plain[i] + (lacksOne ? size : 0) - 1;
+    const theirSquares = weighted[i] + (lacksOne ? total : 0) - square;
+    return Math.abs(plain[i]) + square * Math.abs(others) + Math.abs(theirSquares);
+  });
+  return { rows, norm: largestMagnitude(rows) };
+}

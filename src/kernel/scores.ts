@@ -1,0 +1,98 @@
+// Scores of any kind of data, in the kind that went in.
+import * as tf from '@tensorflow/tfjs-core';
+import { onDevice } from '../affine/on-tensors.js';
+import type { Container } from '../data/common-forms.js';
+import { leadingShape, sizeOf } from '../data/features.js';
+import { plainRows } from '../data/forms.js';
+import { hostTable } from '../data/host-table.js';
+import { requireFeatures, resultsFor, wrongWidth } from '../data/results.js';
+import { isRecord, isTensor } from '../data/table.js';
+import { scaled, transpose } from '../dense/matrix.js';
+import { checkTensor } from '../engine/hold.js';
+import { tensorColumns } from '../engine/tensor-columns.js';
+import { PCAError } from '../errors.js';
+import { isStream } from '../streaming/source.js';
+import type { KernelModel } from './fit.js';
+import { scoreOnHost, writeScores } from './on-host.js';
+import { TensorProjection } from './on-tensors.js';
+import { type Projection, projectionOf } from './projection.js';
+
+/** Refuses the kinds of data that only `PCA` takes. */
+export function requireDenseRows(x: unknown): void {
+  if (isStream(x)) {
+    throw new PCAError(
+      'INVALID_INPUT',
+      'KernelPCA needs its rows in memory, but got a stream. Collect them in an array or a tensor first.',
+    );
+  }
+  if (isRecord(x) && 'indptr' in x && 'indices' in x) {
+    throw new PCAError(
+      'INVALID_INPUT',
+      'KernelPCA does not take a sparse matrix. Pass dense rows, such as its scores from PCA.',
+    );
+  }
+}
+
+export class Scorer {
+  private readonly projection: Projection;
+  private readonly onTensors: TensorProjection;
+
+  constructor(private readonly model: KernelModel) {
+    this.projection = projectionOf(model);
+    this.onTensors = new TensorProjection(this.projection);
+  }
+
+  apply(x: unknown): unknown {
+    if (isTensor(x)) return this.applyToTensor(x);
+    requireDenseRows(x);
+    const { featureNames, sampleShape, center, eigenvalues } = this.model;
+    const features = { featureNames, sampleShape };
+    const columns = featureNames && tensorColumns(x, features);
+    if (columns) return this.applyToColumns(columns);
+
+    const plain = plainRows(x, features);
+    requireFeatures(plain, center.length, features);
+    const results = resultsFor(plain, eigenvalues.length);
+    scoreOnHost(hostTable(plain), this.projection, results);
+    return results.value();
+  }
+
+  dispose(): void {
+    this.onTensors.dispose();
+  }
+
+  private applyToTensor(x: tf.Tensor): tf.Tensor {
+    checkTensor(x);
+    const { sampleShape, center } = this.model;
+    const leading = leadingShape(x.shape, sampleShape);
+    if (x.rank === 0 || sizeOf(x.shape.slice(leading.length)) !== center.length)
+      throw wrongWidth(center.length, this.model, `a tensor of shape [${x.shape.join(', ')}]`);
+    return onDevice(x, () => this.onTensors.apply(tf.reshape(x, [...leading, center.length])));
+  }
+
+  private applyToColumns(columns: tf.Tensor[]): tf.Tensor {
+    const dtype = columns.every((column) => column.dtype === 'int32') ? 'int32' : 'float32';
+    const [first] = columns;
+    return onDevice(first, () =>
+      this.onTensors.apply(
+        tf.stack(
+          columns.map((column) => tf.cast(column, dtype)),
+          first.rank,
+        ),
+      ),
+    );
+  }
+}
+
+/** The training rows' scores, which are the scaled eigenvectors. They fill the container, or a tensor of its shape. */
+export function trainingScores(
+  { eigenvalues, eigenvectors }: KernelModel,
+  container: Container,
+  asTensor: boolean,
+): unknown {
+  const scores = transpose(scaled(eigenvectors, eigenvalues.map(Math.sqrt)));
+  const { leading } = container;
+  const results = resultsFor(asTensor ? { leading, Storage: Float32Array } : container, scores.columns);
+  writeScores(scores, 0, results);
+  return asTensor ? tf.tensor(results.data as Float32Array, [...leading, scores.columns]) : results.value();
+}
