@@ -27,15 +27,12 @@ export function* medianOf({ rows, columns, data }: Matrix): Work<Float64Array> {
   const count = Math.min(rows, MEDIAN_ROWS);
   const medians = new Float64Array(columns);
   for (let j = 0; j < columns; j++) {
-    medians[j] = median(vectorOf(count, (i) => data[Math.floor((i * rows) / count) * columns + j]));
+    medians[j] = vectorOf(count, (i) => data[Math.floor((i * rows) / count) * columns + j]).sort()[
+      count >> 1
+    ];
     if (shouldYield(16 * count)) yield;
   }
   return medians;
-}
-
-/** Sorts the values. */
-export function median(values: Float64Array): number {
-  return values.sort()[values.length >> 1];
 }
 
 /** Overwrites the values. */

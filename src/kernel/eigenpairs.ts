@@ -1,5 +1,5 @@
 // The leading eigenpairs of a centred kernel matrix: plan, form, centre, solve, check.
-import { PROMISE, type Tolerance, type Tolerances } from '../accuracy/promise.js';
+import { PROMISE, type Tolerances } from '../accuracy/promise.js';
 import type { Matrix } from '../dense/matrix.js';
 import { sum } from '../dense/vector.js';
 import { withEngine } from '../engine/choose-engine.js';
@@ -11,10 +11,10 @@ import type { Settings } from '../fit/settings.js';
 import type { Attempt, Brief, Outcome } from '../solvers/attempt.js';
 import { solve } from '../solvers/solve.js';
 import type { Task } from '../task.js';
-import { entryCheckOf } from './entry-error.js';
+import { areEntriesWithin, isCheckable } from './entry-error.js';
 import type { KernelMatrix } from './kernel-matrix.js';
 import { planKernelFit } from './plan.js';
-import { centeringOf, KernelSource } from './source.js';
+import { centeringOf, KernelSource, rowSumsOf } from './source.js';
 
 /** In the units of the matrix's entries. */
 export interface KernelEigenpairs {
@@ -33,6 +33,9 @@ const ENTRY_SHARE = 0.5;
 
 /** In float64, entries that are this many times their centred size have lost enough digits to need a bound. */
 const LARGE_CANCELLATION = 1e3;
+
+/** Below this, the matrix's entries have lost digits to underflow. */
+const SMALLEST_TOTAL = { float32: 1e-30, float64: 1e-290 };
 
 /** Forming the matrix takes about this share of a fit. */
 const FORMING_SHARE = 0.6;
@@ -60,62 +63,57 @@ async function eigenpairsOn(
   settings: Settings,
   warm: { start?: Matrix },
 ): Promise<KernelEigenpairs> {
-  const { precision, roundoff } = engine.profile;
+  const { profile, task } = engine;
+  const { precision } = profile;
+  const isFloat32 = precision === 'float32';
 
   // Form and centre.
-  engine.task.begin('measure', FORMING_SHARE);
+  task.begin('measure', FORMING_SHARE);
   const tiles = await matrix.tilesOn(engine);
-  const centering = await centeringOf(tiles);
+  const sums = await rowSumsOf(tiles, matrix);
+  const bounds = matrix.roundingBounds(sums);
+  const centering = await centeringOf(tiles, sums);
   const { means } = centering;
   const trace = sum(centering.diagonal);
-  if (!Number.isFinite(trace)) throw precision === 'float32' ? unresolved(precision) : notFinite();
+  if (!Number.isFinite(trace)) throw isFloat32 && matrix.isDefinite ? unresolved(precision) : notFinite();
   // An indefinite matrix's trace says nothing of its size.
-  const total = matrix.isDefinite
-    ? trace
-    : Math.max(trace, (await matrix.roundingBounds(tiles.product, 0))!.norm);
+  const total = matrix.isDefinite ? trace : Math.max(trace, bounds.norm);
   const source = new KernelSource(tiles, centering, total, Math.min(matrix.maxRank, matrix.size - 1));
   if (source.maxRank === 0) {
     const { variances, components, info } = withoutVariance(source, settings);
     return { values: variances, vectors: components, lowest: 0, means, info };
   }
-  const check = precision === 'float32' ? await entryCheckOf(matrix, tiles) : undefined;
-  if (!(total > SMALLEST_TOTAL[precision]) || (precision === 'float32' && !check))
+  if (!(total > SMALLEST_TOTAL[precision]) || (isFloat32 && !isCheckable(matrix, profile, bounds)))
     throw unresolved(precision);
 
   // Solve.
-  const promised = promiseFor(settings, isExact);
-  const brief = { ...settings, hasFallback, ...tolerancesOf(promised, isExact, check ? 1 - ENTRY_SHARE : 1) };
+  const share = isFloat32 ? 1 - ENTRY_SHARE : 1;
+  const brief = { ...settings, hasFallback, ...tolerancesOf(settings, isExact, share) };
   const outcome = await solveInTurn(source, attempts, brief, warm.start);
   warm.start = outcome.start;
   if (outcome.status === 'slow') throw notConverged(settings);
   if (outcome.status !== 'trusted') throw unresolved(precision);
 
-  // Check the entries, against the smallest eigenvalue that is wanted.
-  const { values } = outcome.pairs;
-  const lowest = total * values[settings.count! - 1];
-  const last = total * Math.max(0, values[Math.min(settings.count!, source.maxRank) - 1]);
-  const { relative, floor } = promiseFor(settings, false);
-  const allowed = relative * last + floor * total * values[0];
-  const float64Error = matrix.float64Error?.() ?? 0;
-  const isSound = check
-    ? await check(ENTRY_SHARE * allowed)
-    : float64Error <= Math.max(allowed, LARGE_CANCELLATION * roundoff * trace);
-  if (!isSound && !(lowest < -allowed - float64Error && !check)) throw unresolved(precision);
+  // Check the entries, against the least that any wanted eigenvalue may err by.
+  const values = outcome.pairs.values.subarray(0, settings.count).map((value) => total * value);
+  const lowest = values[values.length - 1];
+  const { relative, floor } = tolerancesOf(settings, false, 1).aim(values[0]);
+  const allowed = relative * Math.abs(values[Math.min(values.length, source.maxRank) - 1]) + Math.abs(floor);
+  const isSound = isFloat32
+    ? await areEntriesWithin(ENTRY_SHARE * allowed, matrix, tiles, bounds)
+    : !matrix.mayCancel ||
+      bounds.norm <= LARGE_CANCELLATION * Math.abs(trace) ||
+      profile.roundoff * bounds.norm <= Math.max(allowed, -relative * lowest);
+  if (!isSound) throw unresolved(precision);
 
   const { variances, components, info } = await finish(outcome, brief);
   return { values: variances, vectors: components, lowest, means, info };
 }
 
-/** Below this, the matrix's entries have lost digits to underflow. */
-const SMALLEST_TOTAL = { float32: 1e-30, float64: 1e-290 };
-
 /** A kernel matrix has no rows to go back to, so even in float64 it keeps the floor of `'auto'`. */
-function promiseFor({ precision }: Settings, isExact: boolean): Tolerance {
-  const { relative, floor } = PROMISE[precision === 'float32' ? precision : 'auto'];
-  return { relative: isExact ? PROMISE.float64.relative : relative, floor };
-}
-
-function tolerancesOf({ relative, floor }: Tolerance, isExact: boolean, share: number): Tolerances {
+function tolerancesOf({ precision }: Settings, isExact: boolean, share: number): Tolerances {
+  const { relative } = PROMISE[isExact ? 'float64' : 'auto'];
+  const { floor } = PROMISE[precision === 'float32' ? precision : 'auto'];
   const aim = (largest: number) => ({ relative: share * relative, floor: share * floor * largest });
   return { isExact, aim, required: aim };
 }

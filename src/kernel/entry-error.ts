@@ -7,13 +7,14 @@ import { seededRandom } from '../dense/random.js';
 import { addMultiple } from '../dense/runs.js';
 import { symmetricEigen } from '../dense/symmetric-eigen.js';
 import { length } from '../dense/vector.js';
-import { SUM_LENGTH } from '../engine/profile.js';
+import { type Profile, SUM_LENGTH } from '../engine/profile.js';
 import { subtractMean } from './centers.js';
 import type { RoundingBounds } from './kernel.js';
 import type { KernelMatrix } from './kernel-matrix.js';
 import type { Tiles } from './tiles.js';
 
-const SAMPLED_ROWS = 48;
+/** So many rows make a thin product, which costs about a tenth of a large fit. */
+const SAMPLED_ROWS = 32;
 
 /** A sample may hold less than its share of the worst rows, so what it shows is raised by this. */
 const MARGIN = 2;
@@ -21,18 +22,26 @@ const MARGIN = 2;
 /** Smaller entries are lost, or flushed to zero. */
 const SMALLEST_FLOAT32 = 2 ** -126;
 
-/** Whether the entries move no eigenvalue by more than a given amount. */
-export type EntryCheck = (allowed: number) => Promise<boolean>;
+/** Whether float32's entries are near enough to the true ones for their errors to be told at all. */
+export function isCheckable(matrix: KernelMatrix, profile: Profile, bounds: RoundingBounds): boolean {
+  return Number.isFinite(bounds.norm) && !matrix.mayLoseEntries?.(sumErrorOf(matrix, profile));
+}
 
-/** Gives nothing if the entries are beyond any check. */
-export async function entryCheckOf(matrix: KernelMatrix, tiles: Tiles): Promise<EntryCheck | undefined> {
-  const { sumError, rowSumError = sumError } = tiles.engine.profile;
-  // An entry's sum is left to the backend, however long it is.
-  const error = rowSumError * Math.max(1, matrix.depth / SUM_LENGTH);
-  const bounds = await matrix.roundingBounds(tiles.product, error);
-  if (!bounds || !Number.isFinite(bounds.norm)) return undefined;
-  const worstCase = error * bounds.norm + SMALLEST_FLOAT32 * matrix.size * (matrix.depth + 1);
-  return async (allowed) => worstCase <= allowed || (await measuredError(matrix, tiles, bounds)) <= allowed;
+/** Whether float32's entries move no eigenvalue by more than is allowed. */
+export async function areEntriesWithin(
+  allowed: number,
+  matrix: KernelMatrix,
+  tiles: Tiles,
+  bounds: RoundingBounds,
+): Promise<boolean> {
+  const underflow = SMALLEST_FLOAT32 * matrix.size * (matrix.depth + 1);
+  const worstCase = sumErrorOf(matrix, tiles.engine.profile) * bounds.norm + underflow;
+  return worstCase <= allowed || (await measuredError(matrix, tiles, bounds)) <= allowed;
+}
+
+/** An entry's sum is left to the backend, however long it is. */
+function sumErrorOf({ depth }: KernelMatrix, { sumError, rowSumError = sumError }: Profile): number {
+  return rowSumError * Math.max(1, depth / SUM_LENGTH);
 }
 
 async function measuredError(matrix: KernelMatrix, tiles: Tiles, bounds: RoundingBounds): Promise<number> {

@@ -45,8 +45,8 @@ const ZERO_SHARE = 1e-12;
 /** scikit-learn's: a negative eigenvalue beyond both of these is refused. They depend on how the entries were stored. */
 const NEGATIVE = { float64: { share: 1e-5, size: 1e-10 }, float32: { share: 5e-3, size: 1e-6 } };
 
-/** The numbers that are read between two chances to pause. */
-const READ_AT_ONCE = 2 ** 20;
+/** So many numbers are still in the cache when they are checked. */
+const READ_AT_ONCE = 2 ** 15;
 
 export async function fitKernel(table: Table, options: KernelPCAOptions, task: Task): Promise<KernelModel> {
   // Check.

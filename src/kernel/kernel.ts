@@ -4,8 +4,7 @@ import type * as tf from '@tensorflow/tfjs-core';
 import { type Matrix, rowOf, rowRange, selectRows, zeros } from '../dense/matrix.js';
 import { multiply } from '../dense/multiply.js';
 import { shouldYield } from '../dense/pace.js';
-import { sumOfSquares } from '../dense/runs.js';
-import { length } from '../dense/vector.js';
+import { length, sum } from '../dense/vector.js';
 import type { Work } from '../dense/work.js';
 
 /** A row x has the coordinates (x − center)·gain. */
@@ -32,8 +31,11 @@ export interface RoundingBounds {
   readonly norm: number;
 }
 
-/** The product of the kernel matrix with each row of `vectors`. */
-export type Product = (vectors: Matrix) => Promise<Matrix>;
+/** Each row's sum of entries, alone and weighted by the other points' squares. */
+export interface RowSums {
+  readonly plain: Float64Array;
+  readonly bySquares: Float64Array;
+}
 
 export interface Kernel extends Placing {
   /** The training rows. */
@@ -47,10 +49,11 @@ export interface Kernel extends Placing {
   /** Overwrites the inner products of two sets of points with their entries. Without it, those are the entries. */
   toEntries?(products: Matrix, left: Points, right: Points): void;
   readonly onTensors: TensorKernel;
-  /** Gives nothing if sums that err by `sumError` could change an entry beyond recognition. */
-  roundingBounds(product: Product, sumError: number): Promise<RoundingBounds | undefined>;
-  /** For a kernel whose entries can be far larger than what centring leaves of them: the error that float64 adds. */
-  float64Error?(): number;
+  roundingBounds(sums: RowSums): RoundingBounds;
+  /** Whether sums that err by `sumError` could change an entry so much that those bounds miss it. */
+  mayLoseEntries?(sumError: number): boolean;
+  /** Whether its entries can be so much larger than what centring leaves of them that float64 needs those bounds too. */
+  readonly mayCancel?: boolean;
 }
 
 /** The same entries from tensors of coordinates. Call these inside `tf.tidy`. */
@@ -70,15 +73,22 @@ export function* pointsOf(
   const { columns } = rows;
   const squares = new Float64Array(rows.rows);
   for (let i = 0; i < rows.rows; i++) {
-    place(normalizes ? direction(rowOf(rows, i)) : rowOf(rows, i), center, gain, rowOf(coordinates, i));
-    squares[i] = sumOfSquares(coordinates.data, i * columns, columns);
+    const row = rowOf(rows, i);
+    squares[i] = place(normalizes ? direction(row) : row, center, gain, rowOf(coordinates, i));
     if (shouldYield(columns)) yield;
   }
   return { rows, coordinates, squares };
 }
 
-function place(row: Float64Array, center: Float64Array, gain: number, out: Float64Array): void {
-  for (let j = 0; j < row.length; j++) out[j] = (row[j] - center[j]) * gain;
+/** Gives the squared length. */
+function place(row: Float64Array, center: Float64Array, gain: number, out: Float64Array): number {
+  let square = 0;
+  for (let j = 0; j < row.length; j++) {
+    const coordinate = (row[j] - center[j]) * gain;
+    out[j] = coordinate;
+    square += coordinate * coordinate;
+  }
+  return square;
 }
 
 /** The row at unit length. A row of zeros stays as it is, as in scikit-learn. */
@@ -123,6 +133,6 @@ export function* entriesOf(kernel: Kernel, left: Points, right: Points): Work<Ma
 /** For entries that each err by at most the geometric mean of their rows' `sizes`. */
 export function boundsFromSizes(sizes: Float64Array): RoundingBounds {
   const roots = sizes.map(Math.sqrt);
-  const total = roots.reduce((sum, root) => sum + root, 0);
-  return { rows: roots.map((root) => root * total), norm: sizes.reduce((sum, size) => sum + size, 0) };
+  const total = sum(roots);
+  return { rows: roots.map((root) => root * total), norm: sum(sizes) };
 }

@@ -32,6 +32,6 @@ export function* linearKernel(rows: Matrix, normalizes: boolean, given?: Float64
     maxRank: largest <= (normalizes ? DIRECTION_ROUNDING : 0) ? 0 : rows.columns,
     isDefinite: true,
     onTensors: ON_TENSORS,
-    roundingBounds: () => Promise.resolve(boundsFromSizes(points.squares)),
+    roundingBounds: () => boundsFromSizes(points.squares),
   };
 }

@@ -12,12 +12,21 @@ import type { Projection } from './projection.js';
 /** The numbers in a block's coordinates and entries: 16 MiB, and yet enough rows for an efficient product. */
 const BLOCK_SIZE = 2 ** 21;
 
-export function scoreOnHost(table: HostTable, projection: Projection, results: Results): void {
+/** A quicker way to the scores of a block's coordinates. It gives nothing where it fails. */
+export type Shortcut = (coordinates: Matrix) => Matrix | undefined;
+
+export function scoreOnHost(
+  table: HostTable,
+  projection: Projection,
+  results: Results,
+  shortcut?: Shortcut,
+): void {
   const { columns } = table;
   const step = Math.ceil(BLOCK_SIZE / (2 * columns + projection.weights.rows));
   for (let row = 0; row < table.rows; row += step) {
     const block = readFinite(table, { row, column: 0, rows: Math.min(step, table.rows - row), columns });
-    writeScores(scoresOf(finish(pointsOf(block, projection.placing)), projection), row, results);
+    const points = finish(pointsOf(block, projection.placing));
+    writeScores(shortcut?.(points.coordinates) ?? scoresOf(points, projection), row, results);
   }
 }
 

@@ -2,7 +2,7 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { factorTensor, mapLastAxis, requireFloat32Parameters } from '../affine/on-tensors.js';
 import { stageOf } from '../affine/stage.js';
-import { rowVector, selectRows } from '../dense/matrix.js';
+import { type Matrix, rowVector, selectRows } from '../dense/matrix.js';
 import { normalizingFactor } from '../dense/runs.js';
 import { disposeTensor, requireFactorRoom, requireHeapRoom } from '../engine/device.js';
 import {
@@ -27,14 +27,14 @@ const BLOCK_SIZE = 2 ** 22;
 const BLOCK_COPIES = 12;
 
 /** Smaller entries lose digits to float32's underflow. */
-const SMALLEST_ENTRY = 1e-30;
+export const SMALLEST_ENTRY = 1e-30;
 
 /** A share of the scores: that of some training rows, or of the coordinates themselves. */
 interface Part {
   readonly tensors: tf.Tensor[];
   /** The numbers in its largest tensor, for each row. */
   readonly width: number;
-  scores(x: tf.Tensor2D, coordinates: tf.Tensor2D): tf.Tensor2D;
+  scores(coordinates: tf.Tensor2D, x: tf.Tensor2D): tf.Tensor2D;
 }
 
 interface Uploaded {
@@ -60,7 +60,7 @@ export class TensorProjection {
     const scoresOf = (rows: tf.Tensor2D) => {
       const centered = subtractShift(placing.normalizes ? directions(rows) : rows, shift);
       const coordinates = tf.mul<tf.Tensor2D>(centered, placing.gain);
-      return tf.sub<tf.Tensor2D>(tf.addN(parts.map((part) => part.scores(rows, coordinates))), offsets);
+      return tf.sub<tf.Tensor2D>(tf.addN(parts.map((part) => part.scores(coordinates, rows))), offsets);
     };
     const inBlocks = (rows: tf.Tensor2D) => {
       const [count] = rows.shape;
@@ -124,28 +124,36 @@ function directions(x: tf.Tensor2D): tf.Tensor2D {
 function partsOf({ kernel, weights }: Projection, shift: SplitShift): Part[] {
   if (!kernel) {
     const axes = factorTensor(weights);
-    return [{ tensors: [axes], width: 0, scores: (_, coordinates) => matMul(coordinates, axes) }];
+    return [{ tensors: [axes], width: 0, scores: (coordinates) => matMul(coordinates, axes) }];
   }
-  const { squares } = kernel.points;
-  const isFar = (i: number) => isRbf(kernel) && !(squares[i] <= LARGEST_MAGNIFICATION);
-  const [near, far] = [false, true].map((wanted) => [...squares.keys()].filter((i) => isFar(i) === wanted));
+  const { coordinates, squares } = kernel.points;
+  const far = farIndices(kernel);
+  if (far.length === 0) return [byProducts(kernel, coordinates, factorTensor(weights))];
   const weightsOf = (indices: number[]) => factorTensor(selectRows(weights, indices));
-  const parts = near.length > 0 ? [byProducts(kernel, near, weightsOf(near))] : [];
-  if (far.length > 0) parts.push(byDifferences(kernel as RbfKernel, far, weightsOf(far), shift));
+  const parts = [byDifferences(kernel as RbfKernel, far, weightsOf(far), shift)];
+  const farSet = new Set(far);
+  const near = [...squares.keys()].filter((i) => !farSet.has(i));
+  if (near.length > 0) parts.push(byProducts(kernel, selectRows(coordinates, near), weightsOf(near)));
   return parts;
 }
 
-function byProducts({ points, onTensors }: Kernel, indices: number[], weights: tf.Tensor2D): Part {
-  requireFactorRoom(indices.length, points.coordinates.columns + 2, 2);
-  const right = onTensors.right(tensorOf(selectRows(points.coordinates, indices)));
+export function byProducts({ onTensors }: Kernel, points: Matrix, weights: tf.Tensor2D) {
+  requireFactorRoom(points.rows, points.columns + 2, 2);
+  const right = onTensors.right(tensorOf(points));
   return {
     tensors: [...right, weights],
-    width: indices.length,
-    scores: (_, coordinates) => matMul(onTensors.entries(onTensors.left(coordinates), right), weights),
-  };
+    width: points.rows,
+    scores: (coordinates: tf.Tensor2D) =>
+      matMul(onTensors.entries(onTensors.left(coordinates), right), weights),
+  } satisfies Part;
 }
 
-/** For training rows so far from the centre that a product would round away their distance to a row nearby. */
+/** The training rows that lie so far from the centre that a product would round away their distance to a row nearby. */
+export function farIndices(kernel: Kernel): number[] {
+  const { squares } = kernel.points;
+  return isRbf(kernel) ? [...squares.keys()].filter((i) => !(squares[i] <= LARGEST_MAGNIFICATION)) : [];
+}
+
 function byDifferences(kernel: RbfKernel, indices: number[], weights: tf.Tensor2D, shift: SplitShift): Part {
   const { rows, columns, data } = selectRows(kernel.points.rows, indices);
   // A power of two keeps the squares in range, and rounds nothing.
@@ -158,7 +166,7 @@ function byDifferences(kernel: RbfKernel, indices: number[], weights: tf.Tensor2
   return {
     tensors: [...halves, weights],
     width: rows * columns,
-    scores(x) {
+    scores(_, x) {
       const isLarge = x.dtype === 'int32' && shift.isLarge;
       const [high, low] = (isLarge ? splitIntegers(x, shift) : [tf.cast(x, 'float32')]).map((part) =>
         tf.reshape(tf.mul(part, factor), [-1, 1, columns]),

@@ -6,7 +6,6 @@ import { type Matrix, rowOf } from '../dense/matrix.js';
 import { dot } from '../dense/runs.js';
 import { largestMagnitude, length, vectorOf } from '../dense/vector.js';
 import type { Work } from '../dense/work.js';
-import { FLOAT64_PROFILE } from '../engine/profile.js';
 import { matMul, tensorOf } from '../engine/tensor-ops.js';
 import { meanOf } from './centers.js';
 import { boundsFromSizes, type Kernel, type Points, pointsOf } from './kernel.js';
@@ -63,8 +62,8 @@ export function* polynomialKernel(
       entries: ([left, u], [right, v]) =>
         (isStepped ? steppedTensor : plainTensor)(b, u, v, matMul(left, right), degree),
     },
-    roundingBounds: () => Promise.resolve(bounds),
-    float64Error: () => FLOAT64_PROFILE.roundoff * bounds.norm,
+    roundingBounds: () => bounds,
+    mayCancel: true,
   };
 }
 

@@ -5,14 +5,17 @@ import { largestMagnitude, sum } from '../dense/vector.js';
 import type { Work } from '../dense/work.js';
 import { expm1 } from '../engine/expm1.js';
 import { matMul } from '../engine/tensor-ops.js';
-import { median, medianOf } from './centers.js';
-import { type Kernel, type Points, pointsOf, type Product, type RoundingBounds } from './kernel.js';
+import { medianOf } from './centers.js';
+import { type Kernel, type Points, pointsOf, type RoundingBounds, type RowSums } from './kernel.js';
 
 /** The exponent is a difference of larger terms. Where that would multiply an entry's rounding by more, rows are subtracted instead. */
 export const LARGEST_MAGNIFICATION = 64;
 
 /** An exponent below this share of its terms may be all rounding, so even its size is unknown. */
 const LEAST_KNOWN_SHARE = 2 ** -30;
+
+/** From this exponent on, subtracting 1 from its exponential loses at most three bits, and takes half the time of expm1. */
+const SMALL_EXPONENT = 1 / 8;
 
 export interface RbfKernel extends Kernel {
   /** The entries with these exponents. */
@@ -27,9 +30,18 @@ export function* rbfKernel(rows: Matrix, gamma: number, given?: Float64Array): W
   const center = given ?? (yield* medianOf(rows));
   const gain = Math.SQRT2 * Math.sqrt(gamma);
   const points = yield* pointsOf(rows, { center, gain });
+  const ascending = points.squares.slice().sort();
+  const typical = ascending[rows.rows >> 1];
   // Where most values are nearer to 1 than to 0, their digits are in what they lack of 1, so that is the entry.
-  const lacksOne = median(points.squares.slice()) < Math.LN2;
-  const exponentials = (exponents: tf.Tensor2D) => (lacksOne ? expm1(exponents) : tf.exp(exponents));
+  const lacksOne = typical < Math.LN2;
+  // For exponents below 0, elu is eˣ − 1 in one op.
+  const exponentials = !lacksOne
+    ? tf.exp<tf.Tensor2D>
+    : typical < SMALL_EXPONENT
+      ? expm1
+      : tf.elu<tf.Tensor2D>;
+  // A value other than 0 with large terms takes two far points, so the second farthest bounds those terms.
+  const largestTerms = 2 * ascending[rows.rows - 2];
   return {
     center,
     gain,
@@ -48,7 +60,9 @@ export function* rbfKernel(rows: Matrix, gamma: number, given?: Float64Array): W
         return exponentials(isDiagonal ? tf.mul(exponents, offDiagonal(left.shape[0])) : exponents);
       },
     },
-    roundingBounds: (product, sumError) => roundingBounds(points.squares, lacksOne, product, sumError),
+    roundingBounds: (sums) => roundingBounds(points.squares, lacksOne, sums),
+    // A value stands out in the bounds for as long as rounding shrinks it by less than its terms magnify it.
+    mayLoseEntries: (sumError) => !(sumError * largestTerms <= Math.log1p(largestTerms)),
   };
 }
 
@@ -99,25 +113,15 @@ function offDiagonal(size: number): tf.Tensor2D {
 }
 
 /** Off the diagonal, an entry errs by its own rounding, and by its value times the terms of its exponent. */
-async function roundingBounds(
+function roundingBounds(
   squares: Float64Array,
   lacksOne: boolean,
-  product: Product,
-  sumError: number,
-): Promise<RoundingBounds | undefined> {
-  const size = squares.length;
-  // Rounding that shrank a value by more than its terms magnify it would hide it from this bound. That takes two far points.
-  const terms = 2 * squares.slice().sort()[size - 2];
-  if (!(sumError * terms <= Math.log1p(terms))) return undefined;
-
-  const vectors = { rows: 2, columns: size, data: new Float64Array(2 * size).fill(1) };
-  vectors.data.set(squares);
-  const sums = await product(vectors);
-  const [weighted, plain] = [rowOf(sums, 0), rowOf(sums, 1)];
+  { plain, bySquares }: RowSums,
+): RoundingBounds {
   const total = sum(squares);
   const rows = squares.map((square, i) => {
-    const others = plain[i] + (lacksOne ? size : 0) - 1;
-    const theirSquares = weighted[i] + (lacksOne ? total : 0) - square;
+    const others = plain[i] + (lacksOne ? squares.length : 0) - 1;
+    const theirSquares = bySquares[i] + (lacksOne ? total : 0) - square;
     return Math.abs(plain[i]) + square * Math.abs(others) + Math.abs(theirSquares);
   });
   return { rows, norm: largestMagnitude(rows) };

@@ -13,9 +13,10 @@ import { tensorColumns } from '../engine/tensor-columns.js';
 import { PCAError } from '../errors.js';
 import { isStream } from '../streaming/source.js';
 import type { KernelModel } from './fit.js';
-import { scoreOnHost, writeScores } from './on-host.js';
+import { scoreOnHost, type Shortcut, writeScores } from './on-host.js';
 import { TensorProjection } from './on-tensors.js';
 import { type Projection, projectionOf } from './projection.js';
+import { suitsBackend, withBackend } from './via-backend.js';
 
 /** Refuses the kinds of data that only `PCA` takes. */
 export function requireDenseRows(x: unknown): void {
@@ -45,7 +46,7 @@ export class Scorer {
   apply(x: unknown): unknown {
     if (isTensor(x)) return this.applyToTensor(x);
     requireDenseRows(x);
-    const { featureNames, sampleShape, center, eigenvalues } = this.model;
+    const { featureNames, sampleShape, center, eigenvalues, info } = this.model;
     const features = { featureNames, sampleShape };
     const columns = featureNames && tensorColumns(x, features);
     if (columns) return this.applyToColumns(columns);
@@ -53,7 +54,11 @@ export class Scorer {
     const plain = plainRows(x, features);
     requireFeatures(plain, center.length, features);
     const results = resultsFor(plain, eigenvalues.length);
-    scoreOnHost(hostTable(plain), this.projection, results);
+    const table = hostTable(plain);
+    const score = (shortcut?: Shortcut) => scoreOnHost(table, this.projection, results, shortcut);
+    if (info.precision === 'float32' && suitsBackend(this.projection, table.rows))
+      withBackend(this.projection, score);
+    else score();
     return results.value();
   }
 

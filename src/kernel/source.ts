@@ -1,11 +1,13 @@
 // The centred kernel matrix as a source. It is centred in each product, so the tiles stay as they were formed.
 import { EIGEN_ERROR } from '../accuracy/rounding.js';
-import { type Matrix, rowOf, rowVector } from '../dense/matrix.js';
+import { type Matrix, rowOf } from '../dense/matrix.js';
 import { shouldYield } from '../dense/pace.js';
 import { largestMagnitude, length, sum } from '../dense/vector.js';
 import type { Work } from '../dense/work.js';
 import { type Engine, type Operand, timesNumber } from '../engine/engine.js';
 import { type ColumnSummary, magnitudesAlong, type Source } from '../sources/source.js';
+import type { RowSums } from './kernel.js';
+import type { KernelMatrix } from './kernel-matrix.js';
 import type { Tiles } from './tiles.js';
 
 /** What centring needs to know of the tiles. */
@@ -16,13 +18,17 @@ export interface Centering {
   readonly diagonal: Float64Array;
 }
 
-export async function centeringOf(tiles: Tiles): Promise<Centering> {
-  const given = await tiles.diagonal();
-  const size = given.length;
-  const sums = await tiles.product(rowVector(new Float64Array(size).fill(1)));
-  const means = sums.data.map((total) => total / size);
-  const mean = sum(means) / size;
-  return { means, diagonal: given.map((value, i) => value - 2 * means[i] + mean) };
+export async function rowSumsOf(tiles: Tiles, { size, squares }: KernelMatrix): Promise<RowSums> {
+  const weights = { rows: 2, columns: size, data: new Float64Array(2 * size).fill(1) };
+  if (squares) rowOf(weights, 1).set(squares);
+  const sums = await tiles.product(weights);
+  return { plain: rowOf(sums, 0), bySquares: rowOf(sums, 1) };
+}
+
+export async function centeringOf(tiles: Tiles, { plain }: RowSums): Promise<Centering> {
+  const means = plain.map((total) => total / plain.length);
+  const mean = sum(means) / means.length;
+  return { means, diagonal: (await tiles.diagonal()).map((value, i) => value - 2 * means[i] + mean) };
 }
 
 export class KernelSource implements Source {
