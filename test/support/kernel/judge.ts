@@ -9,6 +9,9 @@ const PROMISE = {
   float64: { relative: 1e-9, floor: 1e-12 },
 };
 
+/** The bounds on scores in docs/kernel-pca.md. */
+export const SCORE_ERROR = { float64: 1e-12, float32: 1e-5 };
+
 /** What the independent eigenvalues may err by themselves, beside the largest. A value at the floor needs it. */
 const TRUTH_ERROR = 2e-14;
 

@@ -4,7 +4,7 @@ import { KernelPCA, type KernelPCAOptions, PCAError, type Precision } from 'tfjs
 import { drawMatrix } from '../combined/cases.js';
 import type { Mode } from '../combined/modes.js';
 import { randomFor } from '../combined/random.js';
-import { kernelRatios, scoreRatio } from './judge.js';
+import { kernelRatios, SCORE_ERROR, scoreRatio } from './judge.js';
 import { centeredKernel, eigenvaluesOf } from './truth.js';
 
 export interface KernelSweep {
@@ -19,9 +19,6 @@ export interface KernelSweep {
 
 /** The rows that are held out of each fit, and transformed. */
 const NEW_ROWS = 6;
-
-/** The bounds on scores in docs/kernel-pca.md. */
-const SCORE_ERROR = { float64: 1e-12, float32: 1e-5 };
 
 function drawCase({ precision, shapes, counts = [1, 2, 2, 3, 5, 10, 20, 0] }: KernelSweep, seed: number) {
   const { below, chance, next, pick } = randomFor(seed, 2);
