@@ -92,6 +92,30 @@ def sklearn_features():
     return {name: timed(call, 0.3)[0] for name, call in calls.items()}
 
 
+def kernel_pca(**options):
+    from sklearn.decomposition import KernelPCA
+
+    return KernelPCA(k, kernel="rbf", random_state=0, **options)
+
+
+def kernel_rows():
+    """Pixels are brought between 0 and 1, which suits the default gamma."""
+    return x / np.float32(255) if columns == 784 else x
+
+
+def sklearn_kernel():
+    """The times of scikit-learn's default solver, and the true eigenvalues from float64."""
+    data, model = kernel_rows(), kernel_pca()
+    start = time.perf_counter()
+    model.fit(data)
+    first = 1000 * (time.perf_counter() - start)
+    # As in timing.ts, a long call is run once.
+    fit = first if first > 2500 else timed(lambda: kernel_pca().fit(data))[0]
+    transform = timed(lambda: model.transform(data[:1000]), 0.3)[0]
+    exact = kernel_pca(eigen_solver="arpack").fit(data.astype(np.float64))
+    return {"fit": fit, "transform": transform, "eigenvalues": exact.eigenvalues_.tolist()}
+
+
 def torch_lowrank():
     """The fastest settings of torch.pca_lowrank whose variances are right to 1e-4, with the data on the GPU."""
     import torch

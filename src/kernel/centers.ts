@@ -35,8 +35,12 @@ export function* medianOf({ rows, columns, data }: Matrix): Work<Float64Array> {
   return medians;
 }
 
-/** Overwrites the values. */
-export function subtractMean(values: Float64Array): void {
-  const mean = sum(values) / values.length;
-  for (let i = 0; i < values.length; i++) values[i] -= mean;
+/** Subtracts from each row its own mean, in place. */
+export function centerEachRow(matrix: Matrix): Matrix {
+  for (let i = 0; i < matrix.rows; i++) {
+    const row = rowOf(matrix, i);
+    const mean = sum(row) / row.length;
+    for (let j = 0; j < row.length; j++) row[j] -= mean;
+  }
+  return matrix;
 }

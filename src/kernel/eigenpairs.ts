@@ -11,7 +11,8 @@ import type { Settings } from '../fit/settings.js';
 import type { Attempt, Brief, Outcome } from '../solvers/attempt.js';
 import { solve } from '../solvers/solve.js';
 import type { Task } from '../task.js';
-import { areEntriesWithin, isCheckable } from './entry-error.js';
+import { entryError, float64Error, isCheckable } from './entry-error.js';
+import { passesExactCheck } from './exact-check.js';
 import type { KernelMatrix } from './kernel-matrix.js';
 import { planKernelFit } from './plan.js';
 import { centeringOf, KernelSource, rowSumsOf } from './source.js';
@@ -30,9 +31,6 @@ export interface KernelEigenpairs {
 
 /** The part of float32's promise that the entries may use up. The solver has the rest. */
 const ENTRY_SHARE = 0.5;
-
-/** In float64, entries that are this many times their centred size have lost enough digits to need a bound. */
-const LARGE_CANCELLATION = 1e3;
 
 /** Below this, the matrix's entries have lost digits to underflow. */
 const SMALLEST_TOTAL = { float32: 1e-30, float64: 1e-290 };
@@ -95,15 +93,20 @@ async function eigenpairsOn(
   if (outcome.status !== 'trusted') throw unresolved(precision);
 
   // Check the entries, against the least that any wanted eigenvalue may err by.
-  const values = outcome.pairs.values.subarray(0, settings.count).map((value) => total * value);
-  const lowest = values[values.length - 1];
-  const { relative, floor } = tolerancesOf(settings, false, 1).aim(values[0]);
-  const allowed = relative * Math.abs(values[Math.min(values.length, source.maxRank) - 1]) + Math.abs(floor);
-  const isSound = isFloat32
-    ? await areEntriesWithin(ENTRY_SHARE * allowed, matrix, tiles, bounds)
-    : !matrix.mayCancel ||
-      bounds.norm <= LARGE_CANCELLATION * Math.abs(trace) ||
-      profile.roundoff * bounds.norm <= Math.max(allowed, -relative * lowest);
+  const { values } = outcome.pairs;
+  const count = Math.min(settings.count!, source.maxRank);
+  const lowest = total * values[settings.count! - 1];
+  const { relative, floor } = tolerancesOf(settings, false, isFloat32 ? ENTRY_SHARE : 1).aim(
+    total * Math.abs(values[0]),
+  );
+  const allowed = relative * Math.max(total * values[count - 1], -lowest) + floor;
+  const error = isFloat32
+    ? await entryError(matrix, tiles, bounds, allowed)
+    : float64Error(matrix, bounds, trace);
+  // Where float64 can take over, that costs no more than the exact check.
+  const isSound =
+    error <= allowed ||
+    (isFloat32 && !hasFallback && (await passesExactCheck(matrix, outcome, count, error / total)));
   if (!isSound) throw unresolved(precision);
 
   const { variances, components, info } = await finish(outcome, brief);

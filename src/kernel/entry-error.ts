@@ -7,8 +7,8 @@ import { seededRandom } from '../dense/random.js';
 import { addMultiple } from '../dense/runs.js';
 import { symmetricEigen } from '../dense/symmetric-eigen.js';
 import { length } from '../dense/vector.js';
-import { type Profile, SUM_LENGTH } from '../engine/profile.js';
-import { subtractMean } from './centers.js';
+import { FLOAT64_PROFILE, type Profile, SUM_LENGTH } from '../engine/profile.js';
+import { centerEachRow } from './centers.js';
 import type { RoundingBounds } from './kernel.js';
 import type { KernelMatrix } from './kernel-matrix.js';
 import type { Tiles } from './tiles.js';
@@ -19,6 +19,9 @@ const SAMPLED_ROWS = 32;
 /** A sample may hold less than its share of the worst rows, so what it shows is raised by this. */
 const MARGIN = 2;
 
+/** Entries that are this many times their centred size leave float64 too few digits for the promise's floor. */
+const LARGE_CANCELLATION = 1e3;
+
 /** Smaller entries are lost, or flushed to zero. */
 const SMALLEST_FLOAT32 = 2 ** -126;
 
@@ -27,16 +30,21 @@ export function isCheckable(matrix: KernelMatrix, profile: Profile, bounds: Roun
   return Number.isFinite(bounds.norm) && !matrix.mayLoseEntries?.(sumErrorOf(matrix, profile));
 }
 
-/** Whether float32's entries move no eigenvalue by more than is allowed. */
-export async function areEntriesWithin(
-  allowed: number,
+/** The most that float32's entries move any eigenvalue. It is measured only if its worst case is more than `allowed`. */
+export async function entryError(
   matrix: KernelMatrix,
   tiles: Tiles,
   bounds: RoundingBounds,
-): Promise<boolean> {
+  allowed: number,
+): Promise<number> {
   const underflow = SMALLEST_FLOAT32 * matrix.size * (matrix.depth + 1);
   const worstCase = sumErrorOf(matrix, tiles.engine.profile) * bounds.norm + underflow;
-  return worstCase <= allowed || (await measuredError(matrix, tiles, bounds)) <= allowed;
+  return worstCase <= allowed ? worstCase : measuredError(matrix, tiles, bounds);
+}
+
+/** What float64's entries add to the solver's own rounding, which matters only where centring cancels most of them. */
+export function float64Error({ mayCancel }: KernelMatrix, { norm }: RoundingBounds, trace: number): number {
+  return mayCancel && norm > LARGE_CANCELLATION * Math.abs(trace) ? FLOAT64_PROFILE.roundoff * norm : 0;
 }
 
 /** An entry's sum is left to the backend, however long it is. */
@@ -53,7 +61,8 @@ async function measuredError(matrix: KernelMatrix, tiles: Tiles, bounds: Roundin
   const errors = await tiles.product(picks);
   addMultiple(errors.data, 0, (await task.run(matrix.exactRows(indices))).data, 0, errors.data.length, -1);
   if (!Number.isFinite(length(errors.data))) return Infinity;
-  centerSample(errors, weights);
+  // Centring removes an error that a whole row or column shares.
+  subtractMeans(centerEachRow(errors), weights);
   const products = await task.run(gram(scaled(errors, weights.map(Math.sqrt)), 'rows'));
   const { values } = await task.run(symmetricEigen(products, 0));
   return (indices.length < matrix.size ? MARGIN : 1) * Math.sqrt(Math.max(values[0], 0));
@@ -79,10 +88,4 @@ function sampleOf(bounds: Float64Array): { indices: number[]; weights: Float64Ar
     return index;
   });
   return { indices, weights: Float64Array.from(indices, (i) => 1 / draws[i]) };
-}
-
-/** Centring removes an error that a whole row or column shares. */
-function centerSample(errors: Matrix, weights: Float64Array): void {
-  subtractMeans(errors, weights);
-  for (let i = 0; i < errors.rows; i++) subtractMean(rowOf(errors, i));
 }

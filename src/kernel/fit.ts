@@ -3,7 +3,7 @@ import type { Features } from '../data/features.js';
 import { readFinite } from '../data/frame.js';
 import { requireEnough } from '../data/samples.js';
 import type { Table } from '../data/table.js';
-import { type Matrix, rowOf, rowRange, zeros } from '../dense/matrix.js';
+import { type Matrix, rowRange, zeros } from '../dense/matrix.js';
 import { dot } from '../dense/runs.js';
 import { vectorOf } from '../dense/vector.js';
 import { onHost } from '../engine/choose-engine.js';
@@ -20,7 +20,7 @@ import {
 import { readSymmetric } from '../sources/read-symmetric.js';
 import { LARGEST_VARIANCE } from '../sources/source.js';
 import type { Task } from '../task.js';
-import { subtractMean } from './centers.js';
+import { centerEachRow } from './centers.js';
 import { kernelOn } from './choose-kernel.js';
 import { eigenpairsOf, type KernelEigenpairs } from './eigenpairs.js';
 import { givenMatrix, matrixOfKernel } from './kernel-matrix.js';
@@ -81,13 +81,11 @@ export async function fitKernel(table: Table, options: KernelPCAOptions, task: T
   const k = options.nComponents ? wanted : Math.max(1, rank);
   const eigenvalues = vectorOf(k, (i) => (i < rank ? unit * values[i] : 0));
   const eigenvectors = zeros(k, size);
-  eigenvectors.data.set(rowRange(vectors, 0, rank).data);
-  const offsets = eigenvalues.map((value, i) => {
-    if (value === 0) return 0;
-    // A true eigenvector sums to 0, and what an iteration left of that sum would meet the uncentred entries.
-    subtractMean(rowOf(eigenvectors, i));
-    return (unit / Math.sqrt(value)) * dot(means, 0, eigenvectors.data, i * size, size);
-  });
+  // A true eigenvector sums to 0, and what an iteration left of that sum would meet the uncentred entries.
+  eigenvectors.data.set(centerEachRow(rowRange(vectors, 0, rank)).data);
+  const offsets = eigenvalues.map(
+    (value, i) => value && (unit / Math.sqrt(value)) * dot(means, 0, eigenvectors.data, i * size, size),
+  );
   const { sampleShape } = options;
   return { ...parameters, featureNames, sampleShape, rows, center, eigenvalues, eigenvectors, offsets, info };
 }

@@ -1,9 +1,9 @@
 // What a model does to a new row: it places it, takes its entries with the training rows, and weighs those.
-import { type Matrix, rowOf, scaled, transpose } from '../dense/matrix.js';
+import { type Matrix, scaled, transpose } from '../dense/matrix.js';
 import { multiply } from '../dense/multiply.js';
 import { normalizingFactor } from '../dense/runs.js';
 import { finish } from '../dense/work.js';
-import { subtractMean } from './centers.js';
+import { centerEachRow } from './centers.js';
 import { kernelOn } from './choose-kernel.js';
 import type { KernelModel } from './fit.js';
 import type { Kernel, Placing } from './kernel.js';
@@ -28,8 +28,7 @@ export function projectionOf(model: KernelModel): Projection {
       eigenvalues.map((value) => value && unit / Math.sqrt(value)),
     );
     // Weights that sum to 0 centre a row's entries. Saving in float32 has rounded that sum.
-    for (let i = 0; i < weights.rows; i++) subtractMean(rowOf(weights, i));
-    return transpose(weights);
+    return transpose(centerEachRow(weights));
   };
   if (!rows) {
     const gain = normalizingFactor(eigenvalues[0] || 1);

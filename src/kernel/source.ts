@@ -1,8 +1,9 @@
 // The centred kernel matrix as a source. It is centred in each product, so the tiles stay as they were formed.
 import { EIGEN_ERROR } from '../accuracy/rounding.js';
-import { type Matrix, rowOf } from '../dense/matrix.js';
+import { type Matrix, rowOf, rowVector, stacked } from '../dense/matrix.js';
 import { shouldYield } from '../dense/pace.js';
-import { largestMagnitude, length, sum } from '../dense/vector.js';
+import { seededRandom } from '../dense/random.js';
+import { largestMagnitude, length, sum, vectorOf } from '../dense/vector.js';
 import type { Work } from '../dense/work.js';
 import { type Engine, type Operand, timesNumber } from '../engine/engine.js';
 import { type ColumnSummary, magnitudesAlong, type Source } from '../sources/source.js';
@@ -19,10 +20,12 @@ export interface Centering {
 }
 
 export async function rowSumsOf(tiles: Tiles, { size, squares }: KernelMatrix): Promise<RowSums> {
-  const weights = { rows: 2, columns: size, data: new Float64Array(2 * size).fill(1) };
-  if (squares) rowOf(weights, 1).set(squares);
-  const sums = await tiles.product(weights);
-  return { plain: rowOf(sums, 0), bySquares: rowOf(sums, 1) };
+  // Equal terms all round the same way, and kernels have long runs of them. So each 1 is cut in two at random.
+  const random = seededRandom(0);
+  const parts = vectorOf(size, () => Math.fround(0.75 + random() / 4));
+  const weights = [parts, parts.map((part) => 1 - part), squares ?? parts];
+  const sums = await tiles.product(stacked(...weights.map(rowVector)));
+  return { plain: vectorOf(size, (i) => sums.data[i] + sums.data[size + i]), bySquares: rowOf(sums, 2) };
 }
 
 export async function centeringOf(tiles: Tiles, { plain }: RowSums): Promise<Centering> {

@@ -83,7 +83,7 @@ test('float32 iterates, also on a matrix of several tiles', async () => {
 test.runIf(backend === 'tensorflow')(
   "'auto' takes float32 where that is right, and float64 where it is not",
   async () => {
-    const rows = cloud(900, 6);
+    const rows = cloud(1100, 40);
     const model = await KernelPCA.fit(rows, { nComponents: 4 });
     expect(model.info).toMatchObject(inFloat32);
     // So many plain rows go through the backend, and the first few alone do not.
