@@ -1,12 +1,10 @@
 // From a user's table to the numbers that a kernel PCA is made of.
 import type { Features } from '../data/features.js';
-import { readFinite } from '../data/frame.js';
 import { requireEnough } from '../data/samples.js';
 import type { Table } from '../data/table.js';
 import { type Matrix, rowRange, zeros } from '../dense/matrix.js';
 import { dot } from '../dense/runs.js';
 import { vectorOf } from '../dense/vector.js';
-import { onHost } from '../engine/choose-engine.js';
 import { PCAError } from '../errors.js';
 import type { FitInfo } from '../fit/finish.js';
 import { settingsFor } from '../fit/settings.js';
@@ -17,7 +15,7 @@ import {
   MAX_MODEL_SIZE,
   requireAtMost,
 } from '../limits.js';
-import { readSymmetric } from '../sources/read-symmetric.js';
+import { readInSteps, readSymmetric } from '../sources/read-symmetric.js';
 import { LARGEST_VARIANCE } from '../sources/source.js';
 import type { Task } from '../task.js';
 import { centerEachRow } from './centers.js';
@@ -45,9 +43,6 @@ const ZERO_SHARE = 1e-12;
 /** scikit-learn's: a negative eigenvalue beyond both of these is refused. They depend on how the entries were stored. */
 const NEGATIVE = { float64: { share: 1e-5, size: 1e-10 }, float32: { share: 5e-3, size: 1e-6 } };
 
-/** So many numbers are still in the cache when they are checked. */
-const READ_AT_ONCE = 2 ** 15;
-
 export async function fitKernel(table: Table, options: KernelPCAOptions, task: Task): Promise<KernelModel> {
   // Check.
   const { rows: size, columns, featureNames } = table;
@@ -58,7 +53,7 @@ export async function fitKernel(table: Table, options: KernelPCAOptions, task: T
   task.begin('measure', 0.1);
 
   // Place the rows.
-  const rows = isGiven ? undefined : await copyOf(table, task);
+  const rows = isGiven ? undefined : await readInSteps(table, task);
   const matrix = rows
     ? matrixOfKernel(await task.run(kernelOn(rows, parameters)))
     : await task.run(givenMatrix(await readSymmetric(table, task)));
@@ -113,19 +108,6 @@ function requireRoom(
       what(`more than ${MAX_ITERATED_COUNT} components`),
       'Set nComponents to a smaller count.',
     );
-}
-
-async function copyOf(table: Table, task: Task): Promise<Matrix> {
-  const host = await onHost(table, task);
-  const { rows, columns } = host;
-  const copy = zeros(rows, columns);
-  const step = Math.ceil(READ_AT_ONCE / columns);
-  for (let row = 0; row < rows; row += step) {
-    const part = rowRange(copy, row, Math.min(rows, row + step));
-    readFinite(host, { row, column: 0, rows: part.rows, columns }, part);
-    await task.pause();
-  }
-  return copy;
 }
 
 function requireInRange(size: number): void {

@@ -15,8 +15,8 @@ const STEPS_PER_ENTRY = { float32: 4, float64: 30 };
 /** Measured: the ops, and the milliseconds for each row, that forming and checking float32 entries add. */
 const CHECK = { operations: 150, msPerRow: 0.005 };
 
-/** An iteration gives up once it foresees costing this many times the factoring, since part of that is spent. */
-const PATIENCE = 2;
+/** Kernels often have flat spectra, on which the filter is far slower than its price. It must be this much cheaper. */
+const FILTER_ADVANTAGE = 3;
 
 type Shape = Pick<KernelMatrix, 'size' | 'depth' | 'isDefinite'>;
 
@@ -44,18 +44,25 @@ function attemptsOn(profile: Profile, matrix: Shape, { count = matrix.size, solv
   const asRows = { ...workload, longSide: size / 2, isKept: true };
   const krylov = cheapestIteration({ ...profile, isGpu: false }, asRows, 'rows', solver);
   const filtered = cheapestIteration(profile, workload, 'gram', 'qr');
-  // The filter would magnify negative eigenvalues too. It is slower to give up, so it also follows Krylov's method.
-  const prefersFilter = profile.isGpu || filtered.total < krylov.total;
-  const methods = !isDefinite ? [krylov] : prefersFilter ? [filtered] : [krylov, filtered];
+  // Factoring takes longer than forming the matrix again, so float32 leaves its failures to float64 where it can.
+  const isLast = profile.precision === 'float64' || precision === 'float32';
+  // The filter would magnify negative eigenvalues too. It can go on for longer, so it also follows Krylov's method.
+  const prefersFilter = isDefinite && FILTER_ADVANTAGE * filtered.total < krylov.total;
+  const methods = prefersFilter ? [filtered] : isDefinite && isLast ? [krylov, filtered] : [krylov];
   const iterations = solver === 'eig' ? [] : methods.filter(({ total }) => total < factoring);
 
   const attempts: Attempt[] = iterations.map(({ placement, keepsBlocks, step, applyCost }) => {
-    const budget = (PATIENCE * factoring) / step;
-    return { solver: 'qr', operator: 'rows', count, placement, keepsBlocks, budget, applyCost };
+    return {
+      solver: 'qr',
+      operator: 'rows',
+      count,
+      placement,
+      keepsBlocks,
+      budget: factoring / step,
+      applyCost,
+    };
   });
-  // Factoring takes longer than forming the matrix again, so float32 would risk more than it could save.
-  const factors =
-    solver !== 'qr' && size <= MAX_DENSE_SIDE && (profile.precision === 'float64' || precision === 'float32');
+  const factors = isLast && solver !== 'qr' && size <= MAX_DENSE_SIDE;
   if (factors) attempts.push({ solver: 'eig', count, passes: 0 });
   const solving = iterations[0]?.total ?? (factors ? factoring : Infinity);
   return { attempts, cost: formingCost(profile, matrix) + solving };

@@ -17,6 +17,9 @@ const LEAST_KNOWN_SHARE = 2 ** -30;
 /** From this exponent on, subtracting 1 from its exponential loses at most three bits, and takes half the time of expm1. */
 const SMALL_EXPONENT = 1 / 8;
 
+/** Added to each value, since products with subnormal numbers were measured to take 40 times as long. Centring removes it. */
+const PEDESTAL = { float32: 2 ** -40, float64: 2 ** -100 };
+
 export interface RbfKernel extends Kernel {
   /** The entries with these exponents. */
   exponentials(exponents: tf.Tensor2D): tf.Tensor2D;
@@ -35,11 +38,7 @@ export function* rbfKernel(rows: Matrix, gamma: number, given?: Float64Array): W
   // Where most values are nearer to 1 than to 0, their digits are in what they lack of 1, so that is the entry.
   const lacksOne = typical < Math.LN2;
   // For exponents below 0, elu is eˣ − 1 in one op.
-  const exponentials = !lacksOne
-    ? tf.exp<tf.Tensor2D>
-    : typical < SMALL_EXPONENT
-      ? expm1
-      : tf.elu<tf.Tensor2D>;
+  const exponentials = !lacksOne ? raisedExp : typical < SMALL_EXPONENT ? expm1 : tf.elu<tf.Tensor2D>;
   // A value other than 0 with large terms takes two far points, so the second farthest bounds those terms.
   const largestTerms = 2 * ascending[rows.rows - 2];
   return {
@@ -86,7 +85,7 @@ function toEntries(
           (terms <= LARGEST_MAGNIFICATION * (1 - exponent + (exponent * exponent) / 2) ||
             terms * Math.exp(exponent) <= LARGEST_MAGNIFICATION));
       if (!isSure) exponent = -squaredDistance(rowOf(left.rows, i), rowOf(right.rows, j), gain) / 2;
-      data[at] = lacksOne ? Math.expm1(exponent) : Math.exp(exponent);
+      data[at] = lacksOne ? Math.expm1(exponent) : Math.exp(exponent) + PEDESTAL.float64;
     }
   }
 }
@@ -98,6 +97,10 @@ function squaredDistance(x: Float64Array, y: Float64Array, gain: number): number
     total += difference * difference;
   }
   return total;
+}
+
+function raisedExp(exponents: tf.Tensor2D): tf.Tensor2D {
+  return tf.add(tf.exp(exponents), PEDESTAL.float32);
 }
 
 /** −|z|²/2 and 1. */

@@ -18,6 +18,9 @@ import { TensorProjection } from './on-tensors.js';
 import { type Projection, projectionOf } from './projection.js';
 import { suitsBackend, withBackend } from './via-backend.js';
 
+/** Integers about a larger centre may have more digits than float32 holds. */
+const LARGE_INTEGER = 2 ** 23;
+
 /** Refuses the kinds of data that only `PCA` takes. */
 export function requireDenseRows(x: unknown): void {
   if (isStream(x)) {
@@ -77,6 +80,16 @@ export class Scorer {
 
   private applyToColumns(columns: tf.Tensor[]): tf.Tensor {
     const dtype = columns.every((column) => column.dtype === 'int32') ? 'int32' : 'float32';
+    const { center } = this.model;
+    const rounded = columns.findIndex(
+      (column, j) => column.dtype === 'int32' && Math.abs(center[j]) > LARGE_INTEGER,
+    );
+    if (dtype === 'float32' && rounded >= 0) {
+      throw new PCAError(
+        'PRECISION_LOSS',
+        `Column ${rounded} has integers too large to share a float32 tensor with the others. Pass plain arrays.`,
+      );
+    }
     const [first] = columns;
     return onDevice(first, () =>
       this.onTensors.apply(

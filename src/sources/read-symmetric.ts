@@ -1,7 +1,9 @@
 import { readFinite } from '../data/frame.js';
 import type { Table } from '../data/table.js';
-import { type Matrix, rowOf } from '../dense/matrix.js';
-import { largestMagnitude, vectorOf } from '../dense/vector.js';
+import { type Matrix, rowOf, rowRange, zeros } from '../dense/matrix.js';
+import { shouldYield } from '../dense/pace.js';
+import { largestMagnitude } from '../dense/vector.js';
+import type { Work } from '../dense/work.js';
 import { onHost } from '../engine/choose-engine.js';
 import { PCAError } from '../errors.js';
 import { MAX_DENSE_SIDE, requireAtMost } from '../limits.js';
@@ -10,6 +12,9 @@ import type { Task } from '../task.js';
 /** Lets by the rounding of a float32 product, or of six printed digits. */
 const ASYMMETRY = 1e-5;
 
+/** So many numbers are still in the cache when they are checked. */
+const READ_AT_ONCE = 2 ** 15;
+
 /** A checked copy, with each pair of mirrored entries averaged. A pair is judged by the scale of its own two rows. */
 export async function readSymmetric(table: Table, task: Task): Promise<Matrix> {
   const { rows: size, columns } = table;
@@ -17,10 +22,9 @@ export async function readSymmetric(table: Table, task: Task): Promise<Matrix> {
     throw new PCAError('INVALID_SHAPE', `Expected a square matrix, but its shape is [${size}, ${columns}].`);
   }
   requireAtMost(size, MAX_DENSE_SIDE, "The matrix's side", 'Use PCA.fit or linalg.svd on the data itself.');
-  const matrix = readFinite(await onHost(table, task));
+  const matrix = await readInSteps(table, task);
   const { data } = matrix;
-  const largest = vectorOf(size, (i) => largestMagnitude(rowOf(matrix, i)));
-  const scales = largest.map((_, i) => rowScale(rowOf(matrix, i), i, largest));
+  const scales = await task.run(rowScales(matrix));
   for (let i = 0; i < size; i++) {
     for (let j = 0; j < i; j++) {
       const lower = data[i * size + j];
@@ -36,6 +40,34 @@ export async function readSymmetric(table: Table, task: Task): Promise<Matrix> {
     if (i % 64 === 63) await task.pause();
   }
   return matrix;
+}
+
+/** A checked float64 copy, made with pauses. */
+export async function readInSteps(table: Table, task: Task): Promise<Matrix> {
+  const host = await onHost(table, task);
+  const { rows, columns } = host;
+  const copy = zeros(rows, columns);
+  const step = Math.ceil(READ_AT_ONCE / columns);
+  for (let row = 0; row < rows; row += step) {
+    if (row > 0) await task.pause();
+    const part = rowRange(copy, row, Math.min(rows, row + step));
+    readFinite(host, { row, column: 0, rows: part.rows, columns }, part);
+  }
+  return copy;
+}
+
+function* rowScales(matrix: Matrix): Work<Float64Array> {
+  const size = matrix.rows;
+  const [largest, scales] = [new Float64Array(size), new Float64Array(size)];
+  for (let i = 0; i < size; i++) {
+    largest[i] = largestMagnitude(rowOf(matrix, i));
+    if (shouldYield(size)) yield;
+  }
+  for (let i = 0; i < size; i++) {
+    scales[i] = rowScale(rowOf(matrix, i), i, largest);
+    if (shouldYield(size)) yield;
+  }
+  return scales;
 }
 
 /** For a covariance, the column's standard deviation. Where the diagonal is small, as in a graph's matrix, the other entries tell. */

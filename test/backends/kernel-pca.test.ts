@@ -1,6 +1,7 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { KernelPCA } from 'tfjs-pca';
 import { describe, expect, test, vi } from 'vitest';
+import { wine } from '../support/datasets.js';
 import { expectClose, expectFailure, owned, read, tensorOf } from '../support/expectations.js';
 import { cloud, expectKernelPromise, hardCases, mapped, REFERENCES } from '../support/kernel/cases.js';
 import { SCORE_ERROR, scoreRatio } from '../support/kernel/judge.js';
@@ -10,28 +11,31 @@ import { count, isGpu, isLong, timeout } from '../support/run-sweep.js';
 
 const backend = tf.getBackend();
 const isFast = backend === 'tensorflow' || backend === 'wasm';
+// Software shaders are slow, so a GPU gets all the cases only in the long run.
+const isBrief = isGpu && !isLong;
 const inFloat32 = { backend, precision: 'float32' };
 
 // The shape of the iris references, so that a GPU compiles few shaders.
 const [SIZE, COLUMNS] = [75, 4];
 const x = mapped(cloud(SIZE, COLUMNS), (value) => Math.round(16 * value) / 16);
 
-test.each(REFERENCES.filter(({ data }) => !isGpu || data === 'iris'))(
-  "float32 gives scikit-learn's answers for $name",
-  async ({ training, others, options, ...expected }) => {
-    const { model, scores } = await KernelPCA.fitTransform(tensorOf(training), {
-      ...options,
-      precision: 'float32',
-    });
-    const size = Math.sqrt(expected.eigenvalues[0] / training.length);
-    expect(owned(model).info).toMatchObject(inFloat32);
-    expectClose(model.eigenvalues, expected.eigenvalues, 0, 1e-4);
-    expectClose((await read(scores)).slice(0, 3), expected.scoresOfFirstRows, 1e-3 * size);
-    expectClose(await read(model.transform(tensorOf(others))), expected.scoresOfNewRows, 1e-3 * size);
-  },
-);
+test.each(
+  REFERENCES.filter(({ data, options }) => !isBrief || (data === 'iris' && options.nComponents === 3)),
+)("float32 gives scikit-learn's answers for $name", async ({ training, others, options, ...expected }) => {
+  const { model, scores } = await KernelPCA.fitTransform(tensorOf(training), {
+    ...options,
+    precision: 'float32',
+  });
+  const size = Math.sqrt(expected.eigenvalues[0] / training.length);
+  expect(owned(model).info).toMatchObject(inFloat32);
+  expectClose(model.eigenvalues, expected.eigenvalues, 0, 1e-4);
+  expectClose((await read(scores)).slice(0, 3), expected.scoresOfFirstRows, 1e-3 * size);
+  expectClose(await read(model.transform(tensorOf(others))), expected.scoresOfNewRows, 1e-3 * size);
+});
 
-describe.each(hardCases(SIZE, COLUMNS))('%s', (name, rows, options) => {
+const HARD_CASES = hardCases(SIZE, COLUMNS).filter(([name]) => !isBrief || /small|clusters|zeros/.test(name));
+
+describe.each(HARD_CASES)('%s', (name, rows, options) => {
   const isBeyondFloat32 = /large gamma|flat|far apart/.test(name);
 
   test(isBeyondFloat32 ? 'float32 keeps the promise or refuses' : 'float32 keeps the promise', async () => {
@@ -69,10 +73,10 @@ test("an offset of 1e6 does not change the 'rbf' result", async () => {
 });
 
 test('float32 iterates, also on a matrix of several tiles', async () => {
-  const size = { cpu: 270, wasm: 530, tensorflow: 1030 }[backend] ?? SIZE;
+  const size = { cpu: 270, wasm: 530, tensorflow: 1030 }[backend] ?? (isBrief ? SIZE : 2061);
   const rows = cloud(size, COLUMNS);
   const exact = await KernelPCA.fit(rows, { nComponents: 3, precision: 'float64' });
-  for (const solver of size > 600 ? (['qr'] as const) : (['qr', 'eig'] as const)) {
+  for (const solver of size > 600 || isBrief ? (['qr'] as const) : (['qr', 'eig'] as const)) {
     const model = await KernelPCA.fit(rows, { nComponents: 3, precision: 'float32', solver });
     expect(model.info).toMatchObject({ ...inFloat32, solver });
     expectClose(model.eigenvalues, exact.eigenvalues, 0, 1e-4);
@@ -99,8 +103,31 @@ test.runIf(backend === 'tensorflow')(
   },
 );
 
-test("the sweep keeps float32's promise, or is refused", { timeout }, async () => {
-  const cases = isLong ? count : isGpu ? 5 : 40;
+test.runIf(isFast)('float32 does not miss one badly rounded pair among many rows', async () => {
+  // Every other pair is so far apart that its value is 0, and the exponent of this one has terms of some thousands.
+  const rows = mapped(cloud(600, 30), (value, _, j) => 10 * value * (j + 1));
+  for (const [first, second] of [
+    [17, 411],
+    [230, 231],
+    [599, 5],
+  ]) {
+    const paired = mapped(rows, (value, i, j) => (i === second ? rows[first][j] + 0.05 : value));
+    await expectFailure(
+      () => KernelPCA.fit(paired, { nComponents: 1, gamma: 3, precision: 'float32' }),
+      'PRECISION_LOSS',
+    );
+  }
+});
+
+test.skipIf(isGpu)('float32 reaches an eigenvalue that is 1e-4 of the largest', async () => {
+  const model = await KernelPCA.fit(wine.rows, { kernel: 'linear', nComponents: 3, precision: 'float32' });
+  expect(model.info).toMatchObject(inFloat32);
+  expect(model.eigenvalues[2]).toBeLessThan(1e-4 * model.eigenvalues[0]);
+  expectKernelPromise(model, wine.rows, 'float32');
+});
+
+test.skipIf(isBrief)("the sweep keeps float32's promise, or is refused", { timeout }, async () => {
+  const cases = isLong ? count : 40;
   const shapes: [number, number][] = isGpu
     ? [[SIZE, COLUMNS]]
     : [
@@ -180,6 +207,8 @@ describe('tensors', () => {
       const shapeOf = (shape: number[]) => tf.tidy(() => model.transform(tf.zeros(shape)).shape);
       expect([[4], [2, 5, 2, 2], [0, 4]].map(shapeOf)).toEqual([[3], [2, 5, 3], [0, 3]]);
       await expectFailure(() => shapeOf([2, 3]), 'INVALID_SHAPE', 'Expected 4 values');
+      const mixed = { ...columns, a: owned(tf.zeros([SIZE])) };
+      await expectFailure(() => model.transform(mixed), 'PRECISION_LOSS', 'Column 1');
     }
   });
 

@@ -41,6 +41,30 @@ test.each(['rbf', 'poly', 'cosine', 'linear'] as const)('%s is restored exactly'
   }
 });
 
+test.each(names)("the manual's formula gives the scores of %s from its fields", (name) => {
+  const { saved, rows, transformed } = fixture(name);
+  const { kernel, gamma, degree, coef0, center } = saved;
+  const dot = (a: number[], b: number[]) => a.reduce((sum, value, j) => sum + value * b[j], 0);
+  const direction = (a: number[]) => a.map((value) => value / Math.hypot(...a));
+  const power = (a: number[], b: number[]) => (gamma * dot(a, b) + coef0) ** degree;
+  const entry: (a: number[], b: number[], j: number) => number = {
+    rbf: (a, b) => Math.exp(-gamma * (dot(a, a) + dot(b, b) - 2 * dot(a, b))),
+    poly: (a, b) => power(a, b) - (Number.isInteger(degree) ? power(center, b) : 0),
+    cosine: (a, b) => dot(direction(a), direction(b)) - dot(center, direction(b)),
+    linear: (a, b) => dot(a, b) - dot(center, b),
+    precomputed: (a, _, j) => a[j] - center[j],
+  }[kernel];
+  const scores = rows.map((row) =>
+    saved.eigenvectors.map((vector, i) => {
+      const entries = vector.map((_, j) => entry(row, saved.rows?.[j], j));
+      return (
+        saved.eigenvalues[i] && dot(vector, entries) / Math.sqrt(saved.eigenvalues[i]) - saved.offsets[i]
+      );
+    }),
+  );
+  expectClose(scores, transformed, 1e-9);
+});
+
 test('what was saved shares nothing with a model', async () => {
   const model = await KernelPCA.fit(x, { nComponents: 2 });
   const saved: any = model.toJSON();

@@ -117,6 +117,16 @@ describe('hard numbers', () => {
     expectClose([scores, model.transform(rows)], new Float64Array(2 * rows.length), 0);
   });
 
+  test.each([3e-4, 1e-2])('one eigenvalue that exceeds a flat spectrum by %d is found', async (excess) => {
+    // Only the first two rows are near enough to have a kernel value, which is the excess.
+    const rows = Array.from({ length: 500 }, (_, i) => [
+      i === 0 ? 100 - Math.sqrt(-Math.log(excess)) : 100 * i,
+    ]);
+    const { eigenvalues, info } = await KernelPCA.fit(rows, { nComponents: 2 });
+    expect(info.solver).toBe('qr');
+    expectClose(eigenvalues, [1 + excess * (1 - 2 / 500), 1], 1e-5);
+  });
+
   test('a matrix of several tiles', async () => {
     const rows = cloud(380, 3);
     const iterated = await KernelPCA.fit(rows, { nComponents: 5 });
