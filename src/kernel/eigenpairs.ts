@@ -1,6 +1,6 @@
 // The leading eigenpairs of a centred kernel matrix: plan, form, centre, solve, check.
 import { PROMISE, type Tolerances } from '../accuracy/promise.js';
-import type { Matrix } from '../dense/matrix.js';
+import { type Matrix, rowRange } from '../dense/matrix.js';
 import { sum } from '../dense/vector.js';
 import { withEngine } from '../engine/choose-engine.js';
 import type { Engine } from '../engine/engine.js';
@@ -93,7 +93,7 @@ async function eigenpairsOn(
   if (outcome.status !== 'trusted') throw unresolved(precision);
 
   // Check the entries, against the least that any wanted eigenvalue may err by.
-  const { values } = outcome.pairs;
+  const { values, vectors } = outcome.pairs;
   const count = Math.min(settings.count!, source.maxRank);
   const lowest = total * values[settings.count! - 1];
   const { relative, floor } = tolerancesOf(settings, false, isFloat32 ? ENTRY_SHARE : 1).aim(
@@ -101,7 +101,7 @@ async function eigenpairsOn(
   );
   const allowed = relative * Math.max(total * values[count - 1], -lowest) + floor;
   const error = isFloat32
-    ? await entryError(matrix, tiles, bounds, allowed)
+    ? await entryError(matrix, tiles, bounds, rowRange(vectors, 0, count), allowed)
     : float64Error(matrix, bounds, trace);
   // Where float64 can take over, that costs no more than the exact check.
   const isSound =

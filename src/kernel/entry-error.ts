@@ -1,6 +1,6 @@
 // How far float32's entries can move the eigenvalues. By Weyl's inequality that is at most the norm of their errors,
 // which is bounded from the data, or else measured against some rows that are formed again in float64.
-import { subtractMeans } from '../dense/columns.js';
+import { columnSquares, subtractMeans } from '../dense/columns.js';
 import { type Matrix, rowOf, scaled, zeros } from '../dense/matrix.js';
 import { gram } from '../dense/multiply.js';
 import { seededRandom } from '../dense/random.js';
@@ -25,6 +25,12 @@ const LARGE_CANCELLATION = 1e3;
 /** Smaller entries are lost, or flushed to zero. */
 const SMALLEST_FLOAT32 = 2 ** -126;
 
+/** Rows, each with the number of rows that it stands for. */
+interface Sample {
+  readonly indices: number[];
+  readonly weights: Float64Array;
+}
+
 /** Whether float32's entries are near enough to the true ones for their errors to be told at all. */
 export function isCheckable(matrix: KernelMatrix, profile: Profile, bounds: RoundingBounds): boolean {
   return Number.isFinite(bounds.norm) && !matrix.mayLoseEntries?.(sumErrorOf(matrix, profile));
@@ -35,11 +41,12 @@ export async function entryError(
   matrix: KernelMatrix,
   tiles: Tiles,
   bounds: RoundingBounds,
+  vectors: Matrix,
   allowed: number,
 ): Promise<number> {
   const underflow = SMALLEST_FLOAT32 * matrix.size * (matrix.depth + 1);
   const worstCase = sumErrorOf(matrix, tiles.engine.profile) * bounds.norm + underflow;
-  return worstCase <= allowed ? worstCase : measuredError(matrix, tiles, bounds);
+  return worstCase <= allowed ? worstCase : measuredError(matrix, tiles, sampleOf(bounds.rows, vectors));
 }
 
 /** What float64's entries add to the solver's own rounding, which matters only where centring cancels most of them. */
@@ -52,9 +59,12 @@ function sumErrorOf({ depth }: KernelMatrix, { sumError, rowSumError = sumError 
   return rowSumError * Math.max(1, depth / SUM_LENGTH);
 }
 
-async function measuredError(matrix: KernelMatrix, tiles: Tiles, bounds: RoundingBounds): Promise<number> {
+async function measuredError(
+  matrix: KernelMatrix,
+  tiles: Tiles,
+  { indices, weights }: Sample,
+): Promise<number> {
   const { task } = tiles.engine;
-  const { indices, weights } = sampleOf(bounds.rows);
   // Zeros add no rounding, so a product with these picks out rows as they are stored.
   const picks = zeros(indices.length, matrix.size);
   indices.forEach((index, i) => (rowOf(picks, i)[index] = 1));
@@ -69,15 +79,17 @@ async function measuredError(matrix: KernelMatrix, tiles: Tiles, bounds: Roundin
 }
 
 /**
- * Rows, each with the number of rows that it stands for. Half the draws are even, and half go by the square of a row's
- * bound, so that a few bad rows are not missed (Drineas, Kannan and Mahoney).
+ * A third of the draws are even. The rest go by the square of a row's bound and by its part in the wanted vectors, so
+ * that a few bad rows are not missed (Drineas, Kannan and Mahoney).
  */
-function sampleOf(bounds: Float64Array): { indices: number[]; weights: Float64Array } {
+function sampleOf(bounds: Float64Array, vectors: Matrix): Sample {
   const size = bounds.length;
   if (size <= SAMPLED_ROWS) return { indices: [...bounds.keys()], weights: new Float64Array(size).fill(1) };
   const norm = length(bounds);
+  const parts = columnSquares(vectors);
   const draws = bounds.map(
-    (bound) => (SAMPLED_ROWS / 2) * (1 / size + (norm > 0 ? (bound / norm) ** 2 : 1 / size)),
+    (bound, i) =>
+      (SAMPLED_ROWS / 3) * (1 / size + (norm > 0 ? (bound / norm) ** 2 : 1 / size) + parts[i] / vectors.rows),
   );
   const random = seededRandom(0);
   // One draw in each stratum spreads them over sorted data, and follows no period in it.

@@ -22,13 +22,19 @@ import { type Band, bandsOf, Tiles } from './tiles.js';
 
 export interface KernelMatrix extends Pick<
   Kernel,
-  'center' | 'unit' | 'maxRank' | 'isDefinite' | 'roundingBounds' | 'mayLoseEntries' | 'mayCancel'
+  | 'center'
+  | 'unit'
+  | 'maxRank'
+  | 'isDefinite'
+  | 'boundWeights'
+  | 'roundingBounds'
+  | 'mayLoseEntries'
+  | 'mayCancel'
 > {
   readonly size: number;
   /** The length of the sum in each entry. It is 0 for a matrix that was given. */
   readonly depth: number;
-  /** The points' squared lengths, if there are points. */
-  readonly squares?: Float64Array;
+
   tilesOn(engine: Engine): Promise<Tiles>;
   /** Some of its rows in float64. */
   exactRows(indices: number[]): Work<Matrix>;
@@ -41,7 +47,7 @@ export function matrixOfKernel(kernel: Kernel): KernelMatrix {
     ...kernel,
     size,
     depth,
-    squares: points.squares,
+
     tilesOn(engine) {
       const bands = bandsOn(engine, size, depth);
       if (engine.profile.precision === 'float32') return tilesByTensors(engine, bands, kernel);

@@ -31,10 +31,10 @@ export interface RoundingBounds {
   readonly norm: number;
 }
 
-/** Each row's sum of entries, alone and weighted by the other points' squares. */
+/** Each row's sum of entries, alone and with the kernel's `boundWeights`. */
 export interface RowSums {
   readonly plain: Float64Array;
-  readonly bySquares: Float64Array;
+  readonly weighted: Float64Array;
 }
 
 export interface Kernel extends Placing {
@@ -49,6 +49,8 @@ export interface Kernel extends Placing {
   /** Overwrites the inner products of two sets of points with their entries. Without it, those are the entries. */
   toEntries?(products: Matrix, left: Points, right: Points): void;
   readonly onTensors: TensorKernel;
+  /** One for each training row, where the bounds need weighted sums. */
+  readonly boundWeights?: Float64Array;
   roundingBounds(sums: RowSums): RoundingBounds;
   /** Whether sums that err by `sumError` could change an entry so much that those bounds miss it. */
   mayLoseEntries?(sumError: number): boolean;

@@ -9,10 +9,10 @@ import { MAX_DENSE_SIDE } from '../limits.js';
 import type { Attempt } from '../solvers/attempt.js';
 import type { KernelMatrix } from './kernel-matrix.js';
 
-/** Measured: an entry's function takes as long as this many elementwise steps. */
+/** An entry's function takes roughly as long as this many elementwise steps. */
 const STEPS_PER_ENTRY = { float32: 4, float64: 30 };
 
-/** Measured: the ops, and the milliseconds for each row, that forming and checking float32 entries add. */
+/** Roughly the ops, and the milliseconds for each row, that forming and checking float32 entries add. */
 const CHECK = { operations: 150, msPerRow: 0.005 };
 
 /** Kernels often have flat spectra, on which the filter is far slower than its price. It must be this much cheaper. */

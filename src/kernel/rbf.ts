@@ -41,6 +41,8 @@ export function* rbfKernel(rows: Matrix, gamma: number, given?: Float64Array): W
   const exponentials = !lacksOne ? raisedExp : typical < SMALL_EXPONENT ? expm1 : tf.elu<tf.Tensor2D>;
   // A value other than 0 with large terms takes two far points, so the second farthest bounds those terms.
   const largestTerms = 2 * ascending[rows.rows - 2];
+  // A lone outlier's square would drown the others in the bounds' sums.
+  const boundWeights = points.squares.map((square) => Math.min(square, 2 * largestTerms));
   return {
     center,
     gain,
@@ -59,7 +61,8 @@ export function* rbfKernel(rows: Matrix, gamma: number, given?: Float64Array): W
         return exponentials(isDiagonal ? tf.mul(exponents, offDiagonal(left.shape[0])) : exponents);
       },
     },
-    roundingBounds: (sums) => roundingBounds(points.squares, lacksOne, sums),
+    boundWeights,
+    roundingBounds: (sums) => roundingBounds(boundWeights, lacksOne, sums),
     // A value stands out in the bounds for as long as rounding shrinks it by less than its terms magnify it.
     mayLoseEntries: (sumError) => !(sumError * largestTerms <= Math.log1p(largestTerms)),
   };
@@ -119,12 +122,12 @@ function offDiagonal(size: number): tf.Tensor2D {
 function roundingBounds(
   squares: Float64Array,
   lacksOne: boolean,
-  { plain, bySquares }: RowSums,
+  { plain, weighted }: RowSums,
 ): RoundingBounds {
   const total = sum(squares);
   const rows = squares.map((square, i) => {
     const others = plain[i] + (lacksOne ? squares.length : 0) - 1;
-    const theirSquares = bySquares[i] + (lacksOne ? total : 0) - square;
+    const theirSquares = weighted[i] + (lacksOne ? total : 0) - square;
     return Math.abs(plain[i]) + square * Math.abs(others) + Math.abs(theirSquares);
   });
   return { rows, norm: largestMagnitude(rows) };

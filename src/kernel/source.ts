@@ -19,13 +19,13 @@ export interface Centering {
   readonly diagonal: Float64Array;
 }
 
-export async function rowSumsOf(tiles: Tiles, { size, squares }: KernelMatrix): Promise<RowSums> {
+export async function rowSumsOf(tiles: Tiles, { size, boundWeights }: KernelMatrix): Promise<RowSums> {
   // Equal terms all round the same way, and kernels have long runs of them. So each 1 is cut in two at random.
   const random = seededRandom(0);
   const parts = vectorOf(size, () => Math.fround(0.75 + random() / 4));
-  const weights = [parts, parts.map((part) => 1 - part), squares ?? parts];
+  const weights = [parts, parts.map((part) => 1 - part), boundWeights ?? parts];
   const sums = await tiles.product(stacked(...weights.map(rowVector)));
-  return { plain: vectorOf(size, (i) => sums.data[i] + sums.data[size + i]), bySquares: rowOf(sums, 2) };
+  return { plain: vectorOf(size, (i) => sums.data[i] + sums.data[size + i]), weighted: rowOf(sums, 2) };
 }
 
 export async function centeringOf(tiles: Tiles, { plain }: RowSums): Promise<Centering> {
