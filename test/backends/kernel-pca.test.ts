@@ -57,7 +57,7 @@ describe.each(HARD_CASES)('%s', (name, rows, options) => {
     const others = [rows[0], rows[7], rows[1].map((value) => Math.fround(value + 0.125))];
     const truth = expectKernelPromise(model, rows, 'auto', others);
     const scores = await read(model.transform(tensorOf(others)));
-    expect(scoreRatio(model, scores, truth, SCORE_ERROR.float32)).toBeLessThanOrEqual(1);
+    expect(scoreRatio(model, scores, truth, SCORE_ERROR.tensor)).toBeLessThanOrEqual(1);
   });
 });
 

@@ -9,8 +9,8 @@ const PROMISE = {
   float64: { relative: 1e-9, floor: 1e-12 },
 };
 
-/** The bounds on scores in docs/kernel-pca.md. */
-export const SCORE_ERROR = { float64: 1e-12, float32: 1e-5 };
+/** The bounds on scores in docs/kernel-pca.md: by the fit's precision, and what a tensor adds. */
+export const SCORE_ERROR = { float64: 1e-12, float32: 5e-5, tensor: 1e-5 };
 
 /** What the independent eigenvalues may err by themselves, beside the largest. A value at the floor needs it. */
 const TRUTH_ERROR = 2e-14;

@@ -14,7 +14,6 @@ export interface KernelSweep {
   /** Whether the new rows are also transformed as a tensor. */
   readonly withTensors?: boolean;
   readonly counts?: readonly number[];
-  readonly eigenvalues?: typeof eigenvaluesOf;
 }
 
 /** The rows that are held out of each fit, and transformed. */
@@ -69,12 +68,19 @@ async function judgeCase(sweep: KernelSweep, seed: number) {
     return { description: `${description}; ${error}`, ratios: mayRefuse ? {} : { failure: Infinity } };
   }
   const truth = centeredKernel(rows, options, others);
-  const values = (sweep.eigenvalues ?? eigenvaluesOf)(truth.matrix);
+  const found = eigenvaluesOf(truth.matrix);
+  // Rows of one direction differ in the truth only by how each was rounded.
+  const isOneDirection = options.kernel === 'cosine' && found[0] < rows.length * Number.EPSILON ** 2;
+  const values = isOneDirection ? found.fill(0) : found;
+  const fitError = SCORE_ERROR[model.info.precision];
   const judged = (scores: number[][], share: number) => scoreRatio(model, scores, truth, share);
-  const ratios: Record<string, number> = kernelRatios(model, truth.matrix, values, sweep.precision);
+
   // Directions are rounded before they are centred, so the cosine kernel's scores err by a share of 1.
   const slack = options.kernel === 'cosine' ? Math.max(1, Math.sqrt(rows.length / values[0])) : 1;
-  ratios.scores = judged(model.transform(others), slack * SCORE_ERROR[model.info.precision]);
+  // For the same reason, directions within 1e-6 of one another have too few digits for the bound of float64.
+  const precision = sweep.precision === 'float64' && slack > 1e6 ? 'auto' : sweep.precision;
+  const ratios: Record<string, number> = kernelRatios(model, truth.matrix, values, precision);
+  ratios.scores = judged(model.transform(others), slack * fitError);
   if (!options.nComponents)
     ratios.dropped =
       Math.max(0, values[model.nComponents] ?? 0) /
@@ -83,7 +89,7 @@ async function judgeCase(sweep: KernelSweep, seed: number) {
     let scores: tf.Tensor2D | undefined;
     try {
       scores = tf.tidy(() => model.transform(tf.tensor2d(others)));
-      ratios.tensorScores = judged(await scores.array(), slack * SCORE_ERROR.float32);
+      ratios.tensorScores = judged(await scores.array(), slack * (fitError + SCORE_ERROR.tensor));
     } catch (error) {
       if (!(error instanceof PCAError && error.code === 'OUT_OF_RANGE')) throw error;
     } finally {

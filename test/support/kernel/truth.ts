@@ -39,6 +39,15 @@ function wideDot(x: ArrayLike<number>, y: ArrayLike<number>): Wide {
   return total;
 }
 
+function wideSquaredDistance(x: ArrayLike<number>, y: ArrayLike<number>): Wide {
+  let total: Wide = [0, 0];
+  for (let j = 0; j < x.length; j++) {
+    const difference = minus([x[j], 0], [y[j], 0]);
+    total = plus(total, times(difference, difference));
+  }
+  return total;
+}
+
 function squaredDistance(x: ArrayLike<number>, y: ArrayLike<number>) {
   let total = 0;
   for (let j = 0; j < x.length; j++) total += (x[j] - y[j]) ** 2;
@@ -53,7 +62,7 @@ function kernelOf({ kernel = 'rbf', gamma, degree = 3, coef0 = 1 }: KernelOption
       const exponent = -gain * squaredDistance(x, y);
       return exponent > -1 ? plus([1, 0], [Math.expm1(exponent), 0]) : [Math.exp(exponent), 0];
     }
-    if (kernel !== 'poly') return [-squaredDistance(x, y) / 2, 0];
+    if (kernel !== 'poly') return times([-0.5, 0], wideSquaredDistance(x, y));
     const base = plus(times([gain, 0], wideDot(x, y)), [coef0, 0]);
     if (!Number.isInteger(degree)) return [base[0] ** degree, 0];
     let power: Wide = [1, 0];
