@@ -17,6 +17,7 @@ const SECTIONS: Record<string, string[][]> = {
   streaming: [['streaming']],
   sparse: [['sparse']],
   missing: [['missing']],
+  kernel: [['kernel']],
   breadth: [['breadth']],
   shipping: [['shipping']],
   cliffs: [

@@ -3,9 +3,12 @@ export { kabsch, type KabschOptions, kabschSync } from './alignment/kabsch.js';
 export type { DataOptions } from './data/reading.js';
 export type {
   Batch,
+  Cell,
+  Cells,
   Data,
   FitData,
   FlatMatrix,
+  Imputed,
   MatrixData,
   NestedRows,
   NumericArray,
@@ -14,6 +17,7 @@ export type {
   Records,
   Rows,
   ShapedData,
+  SparseMatrix,
   Stream,
   Transformed,
   Vector,
@@ -25,6 +29,7 @@ export type { ComputeOptions, FitOptions, PCAOptions } from './fit/options.js';
 export { KernelPCA } from './kernel/kernel-pca.js';
 export type { KernelName, KernelPCAOptions } from './kernel/options.js';
 export { fromBytes, fromJSON } from './load.js';
+export type { Missing } from './missing/method.js';
 export { AffineMap, type AffineMapOptions } from './models/affine-map.js';
 export { type Chain, chain } from './models/chain.js';
 export type { ComponentsInput } from './models/from-components.js';

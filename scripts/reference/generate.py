@@ -18,6 +18,7 @@ from scipy.spatial import procrustes
 from scipy.spatial.transform import Rotation
 from sklearn.decomposition import PCA
 
+from kernel import kernel_answers
 from missing import missing_answers
 from sparse_texts import sparse_answers
 
@@ -147,6 +148,7 @@ def main():
         },
         "kabsch.json": kabsch_answers(),
         "mle.json": mle_answers(),
+        "kernel.json": kernel_answers(),
         "missing.json": missing_answers(),
         "sparse.json": sparse_answers(),
     }

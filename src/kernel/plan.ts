@@ -51,13 +51,13 @@ function attemptsOn(profile: Profile, matrix: Shape, { count = matrix.size, solv
   const methods = prefersFilter ? [filtered] : isDefinite && isLast ? [krylov, filtered] : [krylov];
   const iterations = solver === 'eig' ? [] : methods.filter(({ total }) => total < factoring);
 
-  const attempts: Attempt[] = iterations.map(({ placement, keepsBlocks, step, applyCost }) => {
+  const attempts: Attempt[] = iterations.map(({ placement, method, step, applyCost }) => {
     return {
       solver: 'qr',
       operator: 'rows',
       count,
       placement,
-      keepsBlocks,
+      method,
       budget: factoring / step,
       applyCost,
     };

@@ -4,11 +4,8 @@ import { type Features, isShape } from '../data/features.js';
 import { badValue, isRecord, isVector, storageName } from '../data/table.js';
 import type { Work } from '../dense/work.js';
 import { describe, PCAError } from '../errors.js';
-import { requireAtMost } from '../limits.js';
+import { MAX_SPARSE_SIZE, requireAtMost } from '../limits.js';
 import { eachRow, emptySparse, type Sparse, transposed } from './matrix.js';
-
-/** The most entries, rows or columns of a sparse matrix: 2²⁸. So many entries take 3 GiB. */
-export const MAX_SPARSE_SIZE = 268_435_456;
 
 /** Whether it is meant as a sparse matrix, and not as a record with columns of those names. */
 export function isSparse(input: unknown, { featureNames }: Features = {}): input is Keyed {
