@@ -1,5 +1,7 @@
-// Many small symmetric systems, one after another. A packed matrix is its lower triangle, row by row.
+// Many small symmetric systems, eight at a time. A packed matrix is its lower triangle, row by row.
+import { LANES } from './kernels/layout.js';
 import type { Workspace } from './kernels/workspace.js';
+import type { Matrix } from './matrix.js';
 
 /** The count of numbers in a triangle, and so also where row `side` of a larger one starts. */
 export function packedSize(side: number): number {
@@ -9,25 +11,32 @@ export function packedSize(side: number): number {
 /** A pivot below this share of its diagonal entry would keep fewer than seven digits. */
 const SMALLEST_PIVOT = 1e-9;
 
+/** Runs of an array, of which the first begins at `start` and the others follow `step` apart. */
+export interface Strided {
+  readonly data: Float64Array;
+  readonly start: number;
+  readonly step: number;
+}
+
 /**
- * Solves and inverts A + ridge·I, for a positive semi-definite A, by the sweep operator (Goodnight, 1979). Each of its steps
- * is one call of a kernel, which at these sizes is several times faster than Cholesky's method in plain loops.
+ * Solves and inverts A + ridge·I, for positive semi-definite matrices A, by the sweep operator (Goodnight, 1979). Each
+ * system has a lane, and each step is one call of a kernel for all lanes.
  */
 export class Sweep {
-  /** What was added to the diagonal: more than was asked for, if A is singular to working precision. */
-  ridge = 0;
+  /** For each lane, what was added to the diagonal: more than was asked for, if A is singular to working precision. */
+  readonly ridge = new Float64Array(LANES);
   /** The largest ratio of a diagonal entry to its pivot. Rounding is magnified by about this much. */
-  growth = 1;
-  logDeterminant = 0;
-  /** The right-hand side times the solution. */
-  explained = 0;
-  /** Minus the inverse, with the solution as one more column. Two rows of scratch follow. */
+  readonly growth = new Float64Array(LANES);
+  readonly logDeterminant = new Float64Array(LANES);
+  /** Minus the inverse, packed, with the solution as one more row. Entry e of a lane is at `LANES·e + lane`. */
   readonly table: Float64Array;
-  readonly step: number;
+  /** The diagonal of A, and the pivots' product since its logarithm was last taken. */
+  private readonly diagonal: Float64Array;
+  private readonly product = new Float64Array(LANES);
 
-  /** How many entries it takes of a workspace. */
+  /** How many entries it takes of a workspace: the table, and the kernel's scratch. */
   static room(side: number): number {
-    return (side + 2) ** 2;
+    return LANES * (packedSize(side + 1) + side + 2);
   }
 
   constructor(
@@ -35,57 +44,79 @@ export class Sweep {
     private readonly workspace: Workspace,
     private readonly offset: number,
   ) {
-    // Even, so that every row is whole vectors.
-    this.step = (side + 2) & ~1;
-    this.table = workspace.heap.subarray(offset, offset + Sweep.room(side)).fill(0);
+    this.table = workspace.heap.subarray(offset, offset + Sweep.room(side));
+    this.diagonal = new Float64Array(LANES * side);
   }
 
-  /** Overwrites the right-hand side, which is x from `at` on, with the solution. A is packed from `start` on. */
-  solve(a: Float64Array, start: number, ridge: number, x: Float64Array, at: number): void {
-    const { side, step, table, offset } = this;
-    const { kernels } = this.workspace;
-    for (let i = 0, from = start; i < side; i++) {
-      for (let j = 0, row = i * step, column = i; j <= i; j++, column += step)
-        table[row + j] = table[column] = a[from++];
-      table[i * step + i] += ridge;
-      table[i * step + side] = x[at + i];
+  /** A lane's right-hand side times its solution. */
+  explained(lane: number): number {
+    return -this.table[LANES * (packedSize(this.side + 1) - 1) + lane];
+  }
+
+  /** Overwrites the right-hand sides `x` with the solutions, for `count` packed matrices `a`, at most one in each lane. */
+  solve(a: Strided, x: Strided, count: number, ridge: number): void {
+    const { side, table, offset } = this;
+    const scratch = offset + LANES * packedSize(side + 1);
+    this.ridge.fill(ridge);
+    for (let c = 0; c < side;) {
+      if (c === 0) this.load(a, x, count);
+      if (this.takePivots(c)) this.workspace.kernels.sweep(offset, scratch, side + 1, c++);
+      else c = 0;
     }
-    const pivots = side * step;
-    const factors = pivots + step;
-    let growth = 1;
-    let logarithm = 0;
-    let product = 1;
-    for (let c = 0, row = 0; c < side; c++, row += step) {
-      const diagonal = a[start + packedSize(c + 1) - 1];
-      const pivot = table[row + c];
-      if (pivot < SMALLEST_PIVOT * diagonal)
-        return this.solve(a, start, 2 * Math.max(ridge, SMALLEST_PIVOT * diagonal), x, at);
-      if (diagonal > growth * pivot) growth = diagonal / pivot;
-      product *= pivot;
-      if (product < 1e-100 || product > 1e100) {
-        logarithm += Math.log(product);
-        product = 1;
+    for (let lane = 0; lane < count; lane++) {
+      this.logDeterminant[lane] += Math.log(this.product[lane]);
+      for (let i = 0, from = LANES * packedSize(side) + lane; i < side; i++, from += LANES)
+        x.data[x.start + lane * x.step + i] = table[from];
+    }
+  }
+
+  /** The same for any number of systems, whose right-hand sides begin the rows of `x`. */
+  solveAll(a: Strided, { rows, columns: step, data }: Matrix, ridge: number): void {
+    for (let row = 0; row < rows; row += LANES) {
+      const matrices = { ...a, start: a.start + row * a.step };
+      this.solve(matrices, { data, start: row * step, step }, Math.min(LANES, rows - row), ridge);
+    }
+  }
+
+  /** Spare lanes repeat the last system. */
+  private load(a: Strided, x: Strided, count: number): void {
+    const { side, table, diagonal, ridge } = this;
+    const { data } = a;
+    const size = packedSize(side);
+    for (let lane = 0; lane < LANES; lane++) {
+      const system = Math.min(lane, count - 1);
+      let to = lane;
+      for (let from = a.start + system * a.step, end = from + size; from < end; from++, to += LANES)
+        table[to] = data[from];
+      for (let i = 0; i < side; i++, to += LANES) {
+        table[to] = x.data[x.start + system * x.step + i];
+        const at = LANES * (packedSize(i + 1) - 1) + lane;
+        table[at] = (diagonal[LANES * i + lane] = table[at]) + ridge[lane];
       }
-      const reciprocal = 1 / pivot;
-      for (let j = 0, column = c; j < side; j++, column += step) {
-        const entry = (table[pivots + j] = table[row + j]);
-        table[factors + j] = table[row + j] = table[column] = entry * reciprocal;
+      table[to] = 0;
+      this.growth[lane] = this.product[lane] = 1;
+      this.logDeterminant[lane] = 0;
+    }
+  }
+
+  /** False if a pivot is too small. Its lane then has a larger ridge, with which to start again. */
+  private takePivots(c: number): boolean {
+    const { table, ridge, growth, product } = this;
+    let areSound = true;
+    for (let lane = 0, at = LANES * (packedSize(c + 1) - 1); lane < LANES; lane++, at++) {
+      const pivot = table[at];
+      const diagonal = this.diagonal[LANES * c + lane];
+      if (pivot < SMALLEST_PIVOT * diagonal) {
+        ridge[lane] = 2 * Math.max(ridge[lane], SMALLEST_PIVOT * diagonal);
+        areSound = false;
       }
-      table[row + side] = (table[pivots + side] = table[row + side]) * reciprocal;
-      table[row + c] = -reciprocal;
-      // Row and column c are finished, and zeros keep the kernel from changing them.
-      table[pivots + c] = table[factors + c] = 0;
-      kernels.subtractMultiples(offset + factors, offset + pivots, offset, step, side, step);
+      if (diagonal > growth[lane] * pivot) growth[lane] = diagonal / pivot;
+      product[lane] *= pivot;
+      if (product[lane] < 1e-100 || product[lane] > 1e100) {
+        this.logDeterminant[lane] += Math.log(product[lane]);
+        product[lane] = 1;
+      }
     }
-    let explained = 0;
-    for (let i = 0; i < side; i++) {
-      const value = table[i * step + side];
-      explained += x[at + i] * value;
-      x[at + i] = value;
-    }
-    this.explained = explained;
-    this.ridge = ridge;
-    this.growth = growth;
-    this.logDeterminant = logarithm + Math.log(product);
+    return areSound;
   }
 }

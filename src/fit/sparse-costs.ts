@@ -1,5 +1,5 @@
 // What the two uses of sparse data cost, in milliseconds: forming G, and multiplying by it through the entries.
-import { SPARSE_STRIP } from '../dense/kernels/layout.js';
+import { LANES } from '../dense/kernels/layout.js';
 import type { Profile } from '../engine/profile.js';
 import type { Sides } from '../sources/blocks.js';
 import type { Sparsity } from '../sources/source.js';
@@ -27,7 +27,7 @@ export function sparseProductCost(
   { entries }: Sparsity,
   width: number,
 ): number {
-  const lanes = SPARSE_STRIP * Math.ceil(width / SPARSE_STRIP);
+  const lanes = LANES * Math.ceil(width / LANES);
   return (
     lanes *
     ((ENTRY.flops * (entries + ENTRY.perRow * longSide)) / flopsPerMs + (8 * shortSide) / elementsPerMs)

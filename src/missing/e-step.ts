@@ -2,6 +2,7 @@
 import type { Frame } from '../data/frame.js';
 import { blockOf, flip } from '../dense/block.js';
 import { shiftAndScale, squaresOf } from '../dense/columns.js';
+import { LANES } from '../dense/kernels/layout.js';
 import { type Matrix, rowRange, zeros } from '../dense/matrix.js';
 import { addProduct, multiply } from '../dense/multiply.js';
 import { shouldYield } from '../dense/pace.js';
@@ -9,12 +10,10 @@ import { addMultiple, dot, scale } from '../dense/runs.js';
 import type { Sweep } from '../dense/sweep.js';
 import { vectorOf } from '../dense/vector.js';
 import type { Work } from '../dense/work.js';
-import { listsHoles, type Pattern, takePattern } from './pattern.js';
+import { type Sparse, transposed } from '../sparse/matrix.js';
+import { BLOCK_ROWS, type Pattern, takePattern } from './pattern.js';
 import { type LatentModel, Posterior, writeTerms } from './posterior.js';
 import { Triangles } from './triangles.js';
-
-/** The rows whose moments are held at a time, so that each phase has the cache to itself. */
-const BLOCK_ROWS = 128;
 
 /** Where the variance is more than this many times the noise, a subtraction would leave too few digits of the residuals. */
 const LARGEST_SUBTRACTED = 1e4;
@@ -23,6 +22,8 @@ export interface Block {
   /** With 0 for a missing cell. */
   readonly values: Matrix;
   readonly pattern: Pattern;
+  /** The transpose of the pattern's sums. */
+  readonly columnSums: Sparse;
   /** Each row's squared length. */
   readonly squares: Float64Array;
   /** The rows' weights, which sum to 1 over all blocks. */
@@ -37,7 +38,8 @@ export function* blocksOf(data: Matrix, { shift, factor }: Frame, shares: Float6
     shiftAndScale(values, shift, factor);
     const pattern = takePattern(values);
     const squares = vectorOf(values.rows, (i) => squaresOf(values, i * data.columns, data.columns));
-    blocks.push({ values, pattern, squares, shares: shares.subarray(row, row + values.rows) });
+    const columnSums = yield* transposed(pattern.sums);
+    blocks.push({ values, pattern, columnSums, squares, shares: shares.subarray(row, row + values.rows) });
     yield;
   }
   return blocks;
@@ -62,29 +64,30 @@ export interface Expectations {
 export class EStep {
   readonly triangles: Triangles;
   readonly posterior: Posterior;
-  private readonly byRow: number;
   /** After the columns' own sums comes that of the rows which list their holes, and then that of all rows. */
   private readonly byColumn: number;
+  /** One block's part of all those but the last. */
+  private readonly part: number;
 
   constructor(
     private readonly blocks: readonly Block[],
     weights: Matrix,
   ) {
     const { rows: d, columns: side } = weights;
-    const height = blocks[0].values.rows;
-    this.triangles = new Triangles(side, d + Posterior.EXTRA_TRIANGLES + height + d + 2);
-    this.posterior = new Posterior(this.triangles, weights);
-    this.byRow = this.triangles.take(height);
+    const shape = blocks[0].values;
+    this.triangles = new Triangles(side, Posterior.count(shape) + 2 * d + 3, shape);
+    this.posterior = new Posterior(this.triangles, side, shape);
+    this.part = this.triangles.take(d + 1);
     this.byColumn = this.triangles.take(d + 2);
   }
 
   *run(model: LatentModel): Work<Expectations> {
     const { weights, noise } = model;
     const { rows: d, columns: side } = weights;
-    const { triangles, byColumn } = this;
+    const { triangles, posterior, byColumn } = this;
     const { heap, size } = triangles;
     const shared = byColumn + d * size;
-    writeTerms(weights, this.posterior.terms, size);
+    writeTerms(weights, posterior.terms, size);
     triangles.clear(byColumn, d + 2);
     const sums = {
       moments: { rows: d, columns: size, data: heap.subarray(byColumn, shared) },
@@ -102,16 +105,16 @@ export class EStep {
     for (const block of this.blocks) {
       const { values, pattern } = block;
       const scores = yield* multiply(values, weights);
-      for (let i = 0; i < values.rows; i++) {
-        gains[i] = this.inferRow(block, i, scores.data, noise, sums);
-        if (shouldYield(size * (d + 4 * side))) yield;
+      posterior.begin(pattern, noise);
+      for (let row = 0; row < values.rows; row += LANES) {
+        const count = posterior.infer(scores, row, noise);
+        for (let i = row; i < row + count; i++) gains[i] = this.addRow(block, i, scores.data, noise, sums);
+        if (shouldYield(LANES * size * (d / 4 + side))) yield;
       }
       if (isQuiet) measured += yield* measureMisfit(block, scores, weights, gains);
-      for (let i = 0; i < values.rows; i++) {
-        scale(scores.data, i * side, side, gains[i]);
-        this.addToColumns(pattern, i, shared);
-        if (shouldYield(size * d)) yield;
-      }
+      for (let i = 0; i < values.rows; i++) scale(scores.data, i * side, side, gains[i]);
+      triangles.combine(this.part, block.columnSums, posterior.byRow);
+      triangles.add(byColumn, this.part, d + 1);
       yield* addProduct(blockOf(sums.products), flip(blockOf(values)), blockOf(scores));
     }
     for (let j = 0; j < d; j++) triangles.add(byColumn + j * size, shared);
@@ -120,8 +123,8 @@ export class EStep {
     return sums;
   }
 
-  /** Writes a row's z̃ and its weighted moments, and gives its weight in the columns' regressions. */
-  private inferRow(
+  /** Writes the weighted moments of a row that has just been inferred, and gives its weight in the columns' regressions. */
+  private addRow(
     { pattern, shares, squares }: Block,
     i: number,
     scores: Float64Array,
@@ -134,32 +137,22 @@ export class EStep {
     const share = shares[i];
     const count = pattern.counts[i];
     const at = i * (k + 1);
-    const place = this.byRow + i * triangles.size;
-    const excess = posterior.infer(scores, i, pattern, noise);
+    const place = posterior.byRow + i * triangles.size;
+    const lane = i % LANES;
+    const ridge = sweep.ridge[lane];
     // A row whose M had to be given more noise counts for that much less.
-    const gain = share * (noise / sweep.ridge);
-    const trace = writeMoments(triangles.heap, place, scores, at, sweep, gain);
+    const gain = share * (noise / ridge);
+    const trace = writeMoments(triangles.heap, place, scores, at, sweep, lane, gain);
     if (gain === share) triangles.add(this.byColumn + (pattern.columns + 1) * triangles.size, place);
-    else addMultiple(sums.latent, 0, triangles.heap, place, triangles.size, sweep.ridge / noise);
+    else addMultiple(sums.latent, 0, triangles.heap, place, triangles.size, ridge / noise);
 
-    const logDeterminant = (count - k) * Math.log(sweep.ridge) + sweep.logDeterminant;
+    const logDeterminant = (count - k) * Math.log(ridge) + sweep.logDeterminant[lane];
     sums.freedom += share * (count - k + trace);
     const prior = dot(scores, at, scores, at, k);
-    sums.misfit += share * ((squares[i] + excess) / sweep.ridge - prior);
+    sums.misfit += share * ((squares[i] + posterior.excess[lane]) / ridge - prior);
     sums.penalty += share * (prior + logDeterminant);
-    sums.growth += share * sweep.growth;
+    sums.growth += share * sweep.growth[lane];
     return gain;
-  }
-
-  private addToColumns(pattern: Pattern, i: number, shared: number): void {
-    const { triangles, byColumn } = this;
-    const { size } = triangles;
-    const { cells, starts } = pattern;
-    const place = this.byRow + i * size;
-    const subtracts = listsHoles(pattern, i);
-    if (subtracts) triangles.add(shared, place);
-    for (let at = starts[i]; at < starts[i + 1]; at++)
-      triangles.add(byColumn + cells[at] * size, place, subtracts);
   }
 }
 
@@ -169,18 +162,20 @@ function writeMoments(
   at: number,
   scores: Float64Array,
   from: number,
-  { side, step, table, ridge }: Sweep,
+  { side, table, ridge }: Sweep,
+  lane: number,
   gain: number,
 ): number {
-  const spread = gain * ridge;
+  const spread = gain * ridge[lane];
   let trace = 0;
-  for (let a = 0, row = 0; a < side; a++, row += step) {
+  for (let a = 0, entry = lane; a < side; a++) {
     const score = gain * scores[from + a];
-    for (let b = 0; b <= a; b++) target[at++] = score * scores[from + b] - spread * table[row + b];
-    trace -= ridge * table[row + a];
+    for (let b = 0; b <= a; b++, entry += LANES)
+      target[at++] = score * scores[from + b] - spread * table[entry];
+    trace -= table[entry - LANES];
   }
   for (let b = 0; b <= side; b++) target[at++] = gain * scores[from + b];
-  return trace;
+  return trace * ridge[lane];
 }
 
 /** The rows' weighted squared residuals, from the residuals themselves. */

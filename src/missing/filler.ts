@@ -1,12 +1,12 @@
 // What a fitted model puts in the missing cells of plain rows.
 import type { HostTable } from '../data/table.js';
 import { shiftAndScale } from '../dense/columns.js';
-import { type Matrix, rowRange, selectRows, zeros } from '../dense/matrix.js';
+import { type Matrix, rowRange, selectRows, stacked, zeros } from '../dense/matrix.js';
 import { multiply } from '../dense/multiply.js';
 import { dot } from '../dense/runs.js';
 import { finish } from '../dense/work.js';
 import { readHoles, rowsWhere } from './holes.js';
-import { takePattern } from './pattern.js';
+import { BLOCK_ROWS, takePattern } from './pattern.js';
 import { type LatentModel, Posterior, writeTerms } from './posterior.js';
 import { Triangles } from './triangles.js';
 
@@ -64,15 +64,21 @@ export class HostFiller {
       this.filling.mean,
       units.map((unit) => 1 / unit),
     );
-    const pattern = takePattern(rows);
-    const scores = finish(multiply(rows, weights));
-    const triangles = new Triangles(weights.columns, weights.rows + Posterior.EXTRA_TRIANGLES);
-    const posterior = new Posterior(triangles, weights);
+    const shape = { rows: Math.min(rows.rows, BLOCK_ROWS), columns: rows.columns };
+    const triangles = new Triangles(weights.columns, Posterior.count(shape), shape);
+    const posterior = new Posterior(triangles, weights.columns, shape);
     if (this.terms) posterior.terms.set(this.terms);
     else writeTerms(weights, posterior.terms, triangles.size);
     this.terms ??= posterior.terms.slice();
-    for (let i = 0; i < rows.rows; i++) posterior.infer(scores.data, i, pattern, noise);
+    const parts = [];
+    for (let first = 0; first < rows.rows; first += BLOCK_ROWS) {
+      const block = rowRange(rows, first, Math.min(first + BLOCK_ROWS, rows.rows));
+      posterior.begin(takePattern(block), noise);
+      const scores = finish(multiply(block, weights));
+      for (let row = 0; row < block.rows;) row += posterior.infer(scores, row, noise);
+      parts.push(scores);
+    }
     triangles.release();
-    return scores;
+    return stacked(...parts);
   }
 }

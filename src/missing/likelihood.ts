@@ -1,7 +1,8 @@
 // The likelihood of probabilistic PCA on the observed cells, with its gradient and EM's step (Ilin and Raiko, 2010).
 import { blockOf, flip } from '../dense/block.js';
 import { cholesky } from '../dense/cholesky.js';
-import { type Matrix, zeros } from '../dense/matrix.js';
+import { LANES } from '../dense/kernels/layout.js';
+import { type Matrix, rowRange, zeros } from '../dense/matrix.js';
 import { addProduct, multiply } from '../dense/multiply.js';
 import { shouldYield } from '../dense/pace.js';
 import { addMultiple, dot } from '../dense/runs.js';
@@ -100,10 +101,13 @@ export class Likelihood {
         addMultiple(change, row, moments.data, at, a, -w[row + a]);
       }
       addMultiple(slopes, row, change, row, side, 1 / noise);
-      this.regression.solve(moments.data, j * moments.columns, TINY_RIDGE, change, row);
-      addMultiple(change, row, w, row, side, 1);
-      if (shouldYield(4 * side * moments.columns)) yield;
     }
+    for (let j = 0; j < d; j += LANES) {
+      const matrices = { data: moments.data, start: j * moments.columns, step: moments.columns };
+      this.regression.solveAll(matrices, rowRange(fitted, j, Math.min(j + LANES, d)), TINY_RIDGE);
+      if (shouldYield(LANES * side * moments.columns)) yield;
+    }
+    addMultiple(change, 0, w, 0, change.length, 1);
     return fitted;
   }
 
@@ -142,8 +146,8 @@ export class Likelihood {
         const exact = latent[packedSize(Math.max(a, c)) + Math.min(a, c)] - +(a === c);
         gaps.data[a * side + c] = exact - gaps.data[a * side + c];
       }
-      this.eStep.posterior.solveComplete(gaps.data, a * side, noise);
     }
+    this.eStep.posterior.solveComplete(rowRange(gaps, 0, this.regression.side), noise);
     yield* addProduct(blockOf(slopes), blockOf(weights, 0, 0, d, k), flip(blockOf(gaps, 0, 0, side, k)));
   }
 }

@@ -1,9 +1,10 @@
 // Probabilistic PCA (Tipping and Bishop): a row is W·z + μ + noise, with z standard normal. Given the observed cells o,
 // z has the mean M⁻¹·Wₒᵀ·(xₒ − μₒ) and the covariance σ²·M⁻¹, where M = WₒᵀWₒ + σ²I.
+import { LANES } from '../dense/kernels/layout.js';
 import { type Matrix, scaled, stacked, transpose, zeros } from '../dense/matrix.js';
 import { addMultiple } from '../dense/runs.js';
 import { packedSize, type Sweep } from '../dense/sweep.js';
-import { listsHoles, type Pattern } from './pattern.js';
+import { type BlockShape, listsHoles, type Pattern } from './pattern.js';
 import type { Triangles } from './triangles.js';
 
 export interface LatentModel {
@@ -32,70 +33,76 @@ export function writeTerms({ rows, columns: side, data }: Matrix, terms: Float64
 }
 
 export class Posterior {
-  /** How many triangles it takes beside one for each column. */
-  static readonly EXTRA_TRIANGLES = 2;
   /** For {@link writeTerms} to fill. */
   readonly terms: Float64Array;
-  /** Holds M⁻¹ for the last row that was inferred. */
+  /** Holds M⁻¹ for the rows that were inferred last. */
   readonly sweep: Sweep;
+  /** For each of those rows: its squared residual, plus σ²·|z|², less |xₒ|². */
+  readonly excess = new Float64Array(LANES);
+  /** One triangle for each row of a block. Once a row has been inferred, its own is free for other use. */
+  readonly byRow: number;
   private readonly first: number;
   private readonly total: number;
-  private readonly observed: number;
+
+  /** How many triangles it takes for blocks of this shape. */
+  static count({ rows, columns }: BlockShape): number {
+    return columns + 1 + rows;
+  }
 
   constructor(
     private readonly triangles: Triangles,
-    { rows: d, columns: side }: Matrix,
+    side: number,
+    { rows, columns }: BlockShape,
   ) {
-    this.first = triangles.take(d);
+    this.first = triangles.take(columns);
     this.total = triangles.take(1);
-    this.observed = triangles.take(1);
-    this.terms = triangles.heap.subarray(this.first, this.observed);
+    this.byRow = triangles.take(rows);
+    this.terms = triangles.heap.subarray(this.first, this.byRow);
     this.sweep = triangles.sweep(side - 1);
   }
 
-  /**
-   * Turns a row of `scores` from xₒᵀ·[W μ]ₒ into [z 1], where z is the posterior mean. Gives the row's squared residual,
-   * plus σ²·|z|², less |xₒ|².
-   */
-  infer(scores: Float64Array, row: number, pattern: Pattern, noise: number): number {
-    const { observed, sweep } = this;
-    const { heap } = this.triangles;
-    const k = sweep.side;
-    const at = row * (k + 1);
-    this.sumObserved(row, pattern, noise);
-    addMultiple(scores, at, heap, observed + packedSize(k), k, -1);
-    sweep.solve(heap, observed, noise, scores, at);
-    const centering = heap[observed + packedSize(k) + k] - 2 * scores[at + k];
-    scores[at + k] = 1;
-    return centering - sweep.explained;
-  }
-
-  /** Overwrites the k numbers from `at` on with M⁻¹ times them, for a complete row's M. */
-  solveComplete(x: Float64Array, at: number, noise: number): void {
-    this.sweep.solve(this.triangles.heap, this.total, noise, x, at);
-  }
-
-  private sumObserved(row: number, pattern: Pattern, noise: number): void {
-    const { triangles, first, total, observed } = this;
-    const { cells, starts, mask, columns } = pattern;
+  /** Sums each row's terms over the cells that it has. */
+  begin(pattern: Pattern, noise: number): void {
+    const { triangles, first, byRow } = this;
+    const { mask, columns, sums } = pattern;
     const { size } = triangles;
-    const subtracts = listsHoles(pattern, row);
-    if (subtracts) triangles.heap.copyWithin(observed, total, observed);
-    else triangles.clear(observed);
-    for (let at = starts[row]; at < starts[row + 1]; at++)
-      triangles.add(observed, first + cells[at] * size, subtracts);
-    if (!subtracts || !this.hasCancelled(noise)) return;
-    triangles.clear(observed);
-    for (let j = 0; j < columns; j++) if (mask[row * columns + j]) triangles.add(observed, first + j * size);
+    triangles.combine(byRow, sums, first);
+    for (let row = 0, place = byRow; row < sums.rows; row++, place += size) {
+      if (!listsHoles(pattern, row) || !this.hasCancelled(place, noise)) continue;
+      triangles.clear(place);
+      for (let j = 0; j < columns; j++) if (mask[row * columns + j]) triangles.add(place, first + j * size);
+    }
+  }
+
+  /** Turns the next rows of `scores`, one for each lane, from xₒᵀ·[W μ]ₒ into [z 1], where z is the posterior mean. Gives their count. */
+  infer({ rows, columns: side, data }: Matrix, row: number, noise: number): number {
+    const { sweep, excess } = this;
+    const { heap, size } = this.triangles;
+    const k = side - 1;
+    const count = Math.min(LANES, rows - row);
+    const start = this.byRow + row * size;
+    for (let lane = 0, at = row * side; lane < count; lane++, at += side) {
+      const withMean = start + lane * size + packedSize(k);
+      addMultiple(data, at, heap, withMean, k, -1);
+      excess[lane] = heap[withMean + k] - 2 * data[at + k];
+      data[at + k] = 1;
+    }
+    sweep.solve({ data: heap, start, step: size }, { data, start: row * side, step: side }, count, noise);
+    for (let lane = 0; lane < count; lane++) excess[lane] -= sweep.explained(lane);
+    return count;
+  }
+
+  /** Overwrites the first k numbers of each row with M⁻¹ times them, for a complete row's M. */
+  solveComplete(x: Matrix, noise: number): void {
+    const matrix = { data: this.triangles.heap, start: this.total, step: 0 };
+    this.sweep.solveAll(matrix, x, noise);
   }
 
   /** Whether the missing cells held nearly all of some component, as one very large column does. */
-  private hasCancelled(noise: number): boolean {
+  private hasCancelled(place: number, noise: number): boolean {
     const { heap } = this.triangles;
-    for (let c = 1; c <= this.sweep.side; c++) {
-      const at = packedSize(c) - 1;
-      if (heap[this.observed + at] + noise < LEAST_REMAINDER * heap[this.total + at]) return true;
-    }
+    for (let c = 1, at = 0; c <= this.sweep.side; at += ++c)
+      if (heap[place + at] + noise < LEAST_REMAINDER * heap[this.total + at]) return true;
     return false;
   }
 }

@@ -1,28 +1,36 @@
-import { PRODUCT_ROOM } from '../dense/kernels/layout.js';
+import type { HeldSparse } from '../dense/kernels/kernels.js';
+import { LANES, PRODUCT_ROOM } from '../dense/kernels/layout.js';
 import { borrowWorkspace, returnWorkspace, type Workspace } from '../dense/kernels/workspace.js';
 import { packedSize, Sweep } from '../dense/sweep.js';
 import { MAX_MODEL_SIZE, requireAtMost } from '../limits.js';
+import type { Sparse } from '../sparse/matrix.js';
+import { type BlockShape, mostListed } from './pattern.js';
 
-/** Packed matrices of side k + 1 in a workspace, where one call of a kernel adds one to another. A place is a heap index. */
+/** Packed matrices of side k + 1 in a workspace, where the kernels add them up. A place is a heap index. */
 export class Triangles {
   readonly heap: Float64Array;
   /** The distance between neighbours. */
   readonly size: number;
   private readonly workspace: Workspace;
-  /** The numbers 1 and −1 lie before the first place. */
-  private next = PRODUCT_ROOM + 2;
+  /** Room for the entries of a block's pattern, or of its transpose. */
+  private readonly held: HeldSparse;
+  /** The number −1 lies before the first place. */
+  private next = PRODUCT_ROOM + LANES;
 
-  /** Room for `count` of them, and for two sweeps. */
+  /** Room for `count` of them and for two sweeps, for blocks of so many rows and columns. */
   constructor(
     private readonly side: number,
     count: number,
+    { rows, columns }: BlockShape,
   ) {
-    this.size = (packedSize(side) + 1) & ~1;
-    const room = count * this.size + 2 * Sweep.room(side + 1);
+    this.size = LANES * Math.ceil(packedSize(side) / LANES);
+    const room = count * this.size + 2 * Sweep.room(side);
     requireAtMost(room, MAX_MODEL_SIZE, 'The size of the sums for missing values', 'Keep fewer components.');
-    this.workspace = borrowWorkspace(this.next + room);
-    this.heap = this.workspace.heap.fill(0, this.next, this.next + room);
-    this.heap.set([1, -1], PRODUCT_ROOM);
+    const [values, entries] = [this.next + room, mostListed(rows, columns)];
+    this.held = { values, indices: values + entries, starts: values + 2 * entries };
+    this.workspace = borrowWorkspace(this.held.starts + Math.max(rows, columns) + 1);
+    this.heap = this.workspace.heap.fill(0, this.next, values);
+    this.heap[PRODUCT_ROOM] = -1;
   }
 
   /** The first of `count` places. */
@@ -32,7 +40,7 @@ export class Triangles {
 
   sweep(side: number): Sweep {
     const offset = this.next;
-    this.next += Sweep.room(this.side + 1) & ~1;
+    this.next += Sweep.room(this.side);
     return new Sweep(side, this.workspace, offset);
   }
 
@@ -40,8 +48,18 @@ export class Triangles {
     this.heap.fill(0, place, place + count * this.size);
   }
 
-  add(target: number, term: number, subtracts = false): void {
-    this.workspace.kernels.subtractMultiples(PRODUCT_ROOM + +!subtracts, term, target, 0, 1, this.size);
+  /** Adds `count` neighbours to as many others. */
+  add(target: number, term: number, count = 1): void {
+    this.workspace.kernels.subtractMultiples(PRODUCT_ROOM, term, target, 0, 1, count * this.size);
+  }
+
+  /** Writes one sum for each row of `weights`, whose columns stand for the triangles from `terms` on. */
+  combine(target: number, weights: Sparse, terms: number): void {
+    const { heap, held } = this;
+    heap.set(weights.values, held.values);
+    new Int32Array(heap.buffer, 8 * held.indices).set(weights.indices);
+    new Int32Array(heap.buffer, 8 * held.starts).set(weights.starts);
+    this.workspace.kernels.sparseScores(target, terms, this.size, held, 0, weights.rows);
   }
 
   release(): void {

@@ -1,5 +1,5 @@
 import type { HeldSparse } from '../dense/kernels/kernels.js';
-import { SPARSE_STRIP as STRIP } from '../dense/kernels/layout.js';
+import { LANES } from '../dense/kernels/layout.js';
 import { borrowWorkspace, type Workspace } from '../dense/kernels/workspace.js';
 import { type Matrix, zeros } from '../dense/matrix.js';
 import { shouldYield } from '../dense/pace.js';
@@ -19,7 +19,7 @@ const PIECE = { rows: 512, entries: 2 ** 13 };
 
 /** The heap holds a piece's scores, a strip of vectors, their images, and the rows. */
 const SCORES = 0;
-const VECTORS = SCORES + STRIP * PIECE.rows;
+const VECTORS = SCORES + LANES * PIECE.rows;
 
 /** V ↦ V·AᵀA. Scores are centred before they are multiplied again, so this is as accurate as with centred dense rows. */
 export class SparseOperator {
@@ -32,7 +32,7 @@ export class SparseOperator {
   ) {}
 
   static *of(a: CenteredSparse): Work<SparseOperator> {
-    const stripSize = STRIP * (a.columns + 1);
+    const stripSize = LANES * (a.columns + 1);
     const position = VECTORS + 2 * stripSize;
     const workspace = borrowWorkspace(position + heldSize(a.starts[a.rows], a.rows));
     const lengths = columnLengths(a);
@@ -45,9 +45,9 @@ export class SparseOperator {
 
   *apply(vectors: Matrix): Work<Matrix> {
     const images = zeros(vectors.rows, vectors.columns);
-    for (let first = 0; first < vectors.rows; first += STRIP) {
-      const count = Math.min(STRIP, vectors.rows - first);
-      if (count < STRIP) this.workspace.heap.fill(0, VECTORS, VECTORS + this.stripSize);
+    for (let first = 0; first < vectors.rows; first += LANES) {
+      const count = Math.min(LANES, vectors.rows - first);
+      if (count < LANES) this.workspace.heap.fill(0, VECTORS, VECTORS + this.stripSize);
       for (let c = 0; c < count; c += 2) this.interleave(vectors, first, c, Math.min(c + 1, count - 1));
       yield* this.multiplyStrip();
       for (let c = 0; c < count; c += 2) this.separate(images, first, c, Math.min(c + 1, count - 1));
@@ -60,7 +60,7 @@ export class SparseOperator {
     const { heap } = this.workspace;
     const { byColumn } = this.a;
     let [sum, otherSum, to] = [0, 0, VECTORS];
-    for (let j = 0, p = (first + lane) * size, q = (first + other) * size; j < size; j++, to += STRIP) {
+    for (let j = 0, p = (first + lane) * size, q = (first + other) * size; j < size; j++, to += LANES) {
       sum += byColumn[j] * (heap[to + lane] = data[p + j]);
       otherSum += byColumn[j] * (heap[to + other] = data[q + j]);
     }
@@ -72,15 +72,15 @@ export class SparseOperator {
     const { a, held, stripSize, longColumns } = this;
     const { heap, kernels } = this.workspace;
     const images = VECTORS + stripSize;
-    const totals = new Float64Array(STRIP * longColumns.length);
+    const totals = new Float64Array(LANES * longColumns.length);
     heap.fill(0, images, images + stripSize);
     for (let row = 0; row < a.rows;) {
       const end = runEnd(a.starts, row, RUN.entriesPerColumn * longColumns.length, RUN.rows);
       for (let next; row < end; row = next) {
         next = Math.min(end, row + PIECE.rows, runEnd(a.starts, row, PIECE.entries, 1));
-        kernels.sparseScores(SCORES, VECTORS, STRIP, held, row, next);
+        kernels.sparseScores(SCORES, VECTORS, LANES, held, row, next);
         kernels.addSparseImages(images, SCORES, held, row, next);
-        if (shouldYield(STRIP * (a.starts[next] - a.starts[row] + next - row))) yield;
+        if (shouldYield(LANES * (a.starts[next] - a.starts[row] + next - row))) yield;
       }
       this.gather(totals, row === a.rows);
     }
@@ -91,8 +91,8 @@ export class SparseOperator {
     const { longColumns } = this;
     const { heap } = this.workspace;
     for (let i = 0, to = 0; i < longColumns.length; i++) {
-      const first = VECTORS + this.stripSize + STRIP * longColumns[i];
-      for (let at = first; at < first + STRIP; at++, to++) {
+      const first = VECTORS + this.stripSize + LANES * longColumns[i];
+      for (let at = first; at < first + LANES; at++, to++) {
         totals[to] += heap[at];
         heap[at] = isLast ? totals[to] : 0;
       }
@@ -104,8 +104,8 @@ export class SparseOperator {
     const { heap } = this.workspace;
     const { byColumn } = this.a;
     let from = VECTORS + this.stripSize;
-    const [sum, otherSum] = [heap[from + STRIP * size + lane], heap[from + STRIP * size + other]];
-    for (let j = 0, p = (first + lane) * size, q = (first + other) * size; j < size; j++, from += STRIP) {
+    const [sum, otherSum] = [heap[from + LANES * size + lane], heap[from + LANES * size + other]];
+    for (let j = 0, p = (first + lane) * size, q = (first + other) * size; j < size; j++, from += LANES) {
       data[p + j] = heap[from + lane] - byColumn[j] * sum;
       data[q + j] = heap[from + other] - byColumn[j] * otherSum;
     }

@@ -1,4 +1,4 @@
-import { SPARSE_STRIP } from '../dense/kernels/layout.js';
+import { LANES } from '../dense/kernels/layout.js';
 import { borrowWorkspace, returnWorkspace, type Workspace } from '../dense/kernels/workspace.js';
 import type { Matrix } from '../dense/matrix.js';
 import { combineRows } from '../dense/vector-products.js';
@@ -30,8 +30,8 @@ export class SparseProduct {
     const { rows, columns: width, data } = factor;
     this.mostRows = Math.max(fewestRows, Math.ceil(BLOCK_SIZE / width));
     // The kernel may read and write to the end of a strip.
-    this.scores = data.length + width + SPARSE_STRIP;
-    this.entries = this.scores + this.mostRows * width + SPARSE_STRIP;
+    this.scores = data.length + width + LANES;
+    this.entries = this.scores + this.mostRows * width + LANES;
     this.workspace = borrowWorkspace(this.entries + heldSize(BLOCK_SIZE + fewestRows * rows, this.mostRows));
     this.workspace.heap.set(data);
   }

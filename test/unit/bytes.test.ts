@@ -12,7 +12,7 @@ import { TRANSFORMS } from '../support/transforms.js';
 
 const FOLDER = new URL('../fixtures/', import.meta.url);
 const FIXTURES = readdirSync(FOLDER, { recursive: true, encoding: 'utf8' })
-  .filter((name) => name.endsWith('.safetensors'))
+  .filter((name) => name.startsWith('format-') && name.endsWith('.safetensors'))
   .map((name) => ({
     name,
     bytes: readFileSync(new URL(name, FOLDER)),

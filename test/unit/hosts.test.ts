@@ -1,6 +1,7 @@
 // Global scopes of their own, which allow WebAssembly, forbid it or lack it, or lack other things.
 import { createContext, runInContext } from 'node:vm';
 import { expect, test } from 'vitest';
+import { BINARIES } from '../../src/dense/kernels/binary.js';
 import { expectExactRun, kernelRunScript } from '../support/hosts.js';
 
 const script = await kernelRunScript();
@@ -41,5 +42,5 @@ test('the kernels are compiled at their first use, and once', async () => {
   const compilations = () => run('sizes.filter((size) => size > 1000).length');
   expect(compilations()).toBe(0);
   await run(RUN);
-  expect(compilations()).toBe(1);
+  expect(compilations()).toBe(BINARIES.length);
 });

@@ -4,7 +4,7 @@ import * as fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { BINARY_FILE, binaryModule } from '../../scripts/kernels.js';
 import { type Block, blockOf, flip, subBlock } from '../../src/dense/block.js';
-import { BINARY, RELAXED_BINARY } from '../../src/dense/kernels/binary.js';
+import { BINARIES, RELAXED_BINARIES } from '../../src/dense/kernels/binary.js';
 import type { Kernels } from '../../src/dense/kernels/kernels.js';
 import { PACKED_LEFT, PACKED_RIGHT, PRODUCT_ROOM } from '../../src/dense/kernels/layout.js';
 import { plainKernels } from '../../src/dense/kernels/plain.js';
@@ -190,6 +190,17 @@ test('updateAndMultiply agrees', async () => {
   });
 });
 
+test('sweep agrees', async () => {
+  await check(upTo(12), upTo(11, 0), (side, skipped) =>
+    expectSame((kernels, heap) => {
+      const c = skipped % side;
+      const pivots = PRODUCT_ROOM + 1 + 4 * c * (c + 3);
+      for (let at = pivots; at < pivots + 8; at++) heap[at] += 2;
+      kernels.sweep(PRODUCT_ROOM + 1, 0, side, c);
+    }),
+  );
+});
+
 describe('the sparse kernels', () => {
   const at = (offset: number) => PRODUCT_ROOM + offset;
 
@@ -227,6 +238,6 @@ describe('the bytes', () => {
   });
 
   test('stay within the 4 kB that older versions of Chrome compile at once on a page', () => {
-    expect(Math.max(BINARY.length, RELAXED_BINARY.length)).toBeLessThanOrEqual(4096);
+    for (const { length } of [...BINARIES, ...RELAXED_BINARIES]) expect(length).toBeLessThanOrEqual(4096);
   });
 });

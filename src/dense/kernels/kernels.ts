@@ -67,8 +67,14 @@ export interface Kernels {
    */
   sparseScores(scores: number, vectors: number, width: number, a: HeldSparse, row: number, end: number): void;
 
-  /** Adds the transpose of those rows times the matrix at `scores` to that at `images`. Both have `SPARSE_STRIP` columns. */
+  /** Adds the transpose of those rows times the matrix at `scores` to that at `images`. Both have `LANES` columns. */
   addSparseImages(images: number, scores: number, a: HeldSparse, row: number, end: number): void;
+
+  /**
+   * One step of the sweep operator, on pivot c, for `LANES` packed symmetric matrices with `side` rows. They are
+   * interleaved: entry e of a lane is at `LANES·e + lane`. It overwrites `LANES·(side + 1)` entries at `scratch`.
+   */
+  sweep(triangles: number, scratch: number, side: number, c: number): void;
 }
 
 /** Where compressed rows lie in the heap. `starts` and `indices` hold 32-bit integers. */

@@ -16,5 +16,5 @@ export const SUMS = PACKED_LEFT + TILE * DEPTH;
 /** The end of all that. Held matrices lie after it. */
 export const PRODUCT_ROOM = SUMS + TILE * TILE;
 
-/** The vectors that a sparse product takes at a time. One entry of each fills a cache line. */
-export const SPARSE_STRIP = 8;
+/** The vectors of a sparse product, or the small matrices, that go through a kernel together. One entry of each fills a cache line. */
+export const LANES = 8;

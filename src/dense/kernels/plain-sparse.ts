@@ -1,6 +1,6 @@
 import { addMultiple } from '../runs.js';
 import type { HeldSparse, Kernels } from './kernels.js';
-import { SPARSE_STRIP as STRIP } from './layout.js';
+import { LANES } from './layout.js';
 
 export function plainSparse(heap: Float64Array): Pick<Kernels, 'sparseScores' | 'addSparseImages'> {
   const listsOf = (a: HeldSparse) => [a.starts, a.indices].map((at) => new Int32Array(heap.buffer, 8 * at));
@@ -16,9 +16,9 @@ export function plainSparse(heap: Float64Array): Pick<Kernels, 'sparseScores' | 
 
     addSparseImages(images, scores, a, row, end) {
       const [starts, indices] = listsOf(a);
-      for (let from = scores; row < end; row++, from += STRIP) {
+      for (let from = scores; row < end; row++, from += LANES) {
         for (let at = starts[row]; at < starts[row + 1]; at++)
-          addMultiple(heap, images + STRIP * indices[at], heap, from, STRIP, heap[a.values + at]);
+          addMultiple(heap, images + LANES * indices[at], heap, from, LANES, heap[a.values + at]);
       }
     },
   };

@@ -2,6 +2,7 @@
 // an index spares V8 an overflow check.
 import { addMultiple, dot, rotate } from '../runs.js';
 import type { Kernels } from './kernels.js';
+import { LANES } from './layout.js';
 import { PLAIN_COLUMNS } from './plain-columns.js';
 import { plainProduct } from './plain-product.js';
 import { plainSparse } from './plain-sparse.js';
@@ -75,6 +76,23 @@ export const plainKernels = (heap: Float64Array): Kernels => ({
         heap[j] = cosine * y - sine * entry;
         heap[(j + step) | 0] = nextCosine * next - nextSine * turned;
         heap[i] = nextCosine * turned + nextSine * next;
+      }
+    }
+  },
+
+  sweep(triangles, scratch, side, c) {
+    for (let lane = 0; lane < LANES; lane++) {
+      const place = (i: number, j: number) => triangles + lane + LANES * (((i * (i + 1)) >> 1) + j);
+      const factor = -1 / heap[place(c, c)];
+      heap[place(c, c)] = -1;
+      for (let i = 0; i < side; i++) {
+        const at = i < c ? place(c, i) : place(i, c);
+        heap[scratch + i] = heap[at];
+        heap[at] = 0;
+      }
+      for (let i = 0, at = triangles + lane; i < side; i++) {
+        const left = heap[scratch + i] * factor;
+        for (let j = 0; j <= i; j++, at += LANES) heap[at] += left * heap[scratch + j];
       }
     }
   },

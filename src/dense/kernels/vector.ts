@@ -1,11 +1,11 @@
 // The kernels in WebAssembly, which reaches only its own memory.
 import { type Block, blockOf, copyBlock, flip } from '../block.js';
-import { BINARY, RELAXED_BINARY } from './binary.js';
+import { BINARIES, RELAXED_BINARIES } from './binary.js';
 import type { Kernels } from './kernels.js';
 import { PASSAGE_SIZE } from './layout.js';
 
 /** What `assembly/` exports. The kernels that take blocks and arrays get them as positions in the heap. */
-type Exports = Pick<Kernels, 'dots' | 'subtractMultiples' | 'rotations' | 'updateAndMultiply'> &
+type Exports = Pick<Kernels, 'dots' | 'subtractMultiples' | 'rotations' | 'updateAndMultiply' | 'sweep'> &
   Record<
     'pack' | 'multiply' | 'shiftAndScale' | 'addColumnSums' | 'narrow' | 'sparseScores' | 'addSparseImages',
     (...values: number[]) => void
@@ -17,15 +17,17 @@ const ENTRIES_PER_PAGE = 2 ** 13;
 const BAND = 1024;
 
 /** `null` once the host has refused to compile it. */
-let compiled: WebAssembly.Module | null | undefined;
+let compiled: WebAssembly.Module[] | null | undefined;
 
 /** Whether this host can run the kernels. The first call compiles them. */
 export function hasVectorKernels(): boolean {
   if (compiled === undefined) {
     try {
       // Relaxed SIMD has a fused multiply-add, but not every engine has it.
-      const relaxed = new Uint8Array(RELAXED_BINARY);
-      compiled = new WebAssembly.Module(WebAssembly.validate(relaxed) ? relaxed : new Uint8Array(BINARY));
+      const binaries = WebAssembly.validate(new Uint8Array(RELAXED_BINARIES[0]))
+        ? RELAXED_BINARIES
+        : BINARIES;
+      compiled = binaries.map((bytes) => new WebAssembly.Module(new Uint8Array(bytes)));
     } catch {
       // The host has no WebAssembly or no vector instructions, or its policy forbids compiling.
       compiled = null;
@@ -40,9 +42,9 @@ export function vectorKernels(size: number): { heap: Float64Array; kernels: Kern
   try {
     const pages = Math.ceil(size / ENTRIES_PER_PAGE);
     const memory = new WebAssembly.Memory({ initial: pages, maximum: pages });
-    const { exports } = new WebAssembly.Instance(compiled!, { env: { memory } });
+    const exports = compiled!.map((part) => new WebAssembly.Instance(part, { env: { memory } }).exports);
     const heap = new Float64Array(memory.buffer);
-    return { heap, kernels: adapt(exports as unknown as Exports, heap) };
+    return { heap, kernels: adapt(Object.assign({}, ...exports) as Exports, heap) };
   } catch {
     // Each memory reserves gigabytes of addresses, which a host may limit.
     return undefined;
@@ -59,6 +61,7 @@ function adapt(exports: Exports, heap: Float64Array): Kernels {
     subtractMultiples,
     rotations,
     updateAndMultiply,
+    sweep: exports.sweep,
     sparseScores: (scores, vectors, width, { starts, indices, values }, row, end) =>
       sparseScores(scores, vectors, width, starts, indices, values, row, end),
     addSparseImages: (images, scores, { starts, indices, values }, row, end) =>

@@ -2,5 +2,4 @@
 export { addColumnSums, narrow, shiftAndScale } from './columns';
 export { multiply, pack } from './product';
 export { dots, rotations, subtractMultiples } from './runs';
-export { addSparseImages, sparseScores } from './sparse';
 export { updateAndMultiply } from './symmetric';
