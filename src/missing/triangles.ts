@@ -6,6 +6,9 @@ import { MAX_MODEL_SIZE, requireAtMost } from '../limits.js';
 import type { Sparse } from '../sparse/matrix.js';
 import { type BlockShape, mostListed } from './pattern.js';
 
+/** The terms are summed in bands of about this many numbers, which stay in the first-level cache. */
+const BAND_SIZE = 2 ** 11;
+
 /** Packed matrices of side k + 1 in a workspace, where the kernels add them up. A place is a heap index. */
 export class Triangles {
   readonly heap: Float64Array;
@@ -55,11 +58,21 @@ export class Triangles {
 
   /** Writes one sum for each row of `weights`, whose columns stand for the triangles from `terms` on. */
   combine(target: number, weights: Sparse, terms: number): void {
-    const { heap, held } = this;
+    const { heap, held, size } = this;
     heap.set(weights.values, held.values);
     new Int32Array(heap.buffer, 8 * held.indices).set(weights.indices);
     new Int32Array(heap.buffer, 8 * held.starts).set(weights.starts);
-    this.workspace.kernels.sparseScores(target, terms, this.size, held, 0, weights.rows);
+    const band = LANES * Math.ceil(BAND_SIZE / LANES / weights.columns);
+    for (let at = 0; at < size; at += band)
+      this.workspace.kernels.sparseScores(
+        target + at,
+        terms + at,
+        Math.min(band, size - at),
+        size,
+        held,
+        0,
+        weights.rows,
+      );
   }
 
   release(): void {

@@ -78,7 +78,7 @@ export class SparseOperator {
       const end = runEnd(a.starts, row, RUN.entriesPerColumn * longColumns.length, RUN.rows);
       for (let next; row < end; row = next) {
         next = Math.min(end, row + PIECE.rows, runEnd(a.starts, row, PIECE.entries, 1));
-        kernels.sparseScores(SCORES, VECTORS, LANES, held, row, next);
+        kernels.sparseScores(SCORES, VECTORS, LANES, LANES, held, row, next);
         kernels.addSparseImages(images, SCORES, held, row, next);
         if (shouldYield(LANES * (a.starts[next] - a.starts[row] + next - row))) yield;
       }

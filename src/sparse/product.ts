@@ -51,6 +51,7 @@ export class SparseProduct {
         scores,
         0,
         columns,
+        columns,
         yield* hold(centeredRange(a, row, end), heap, this.entries),
         0,
         rows,

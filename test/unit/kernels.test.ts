@@ -216,11 +216,15 @@ describe('the sparse kernels', () => {
   test('sparseScores agrees', async () => {
     await check(upTo(9), upTo(20), upTo(4, 0), (longest, width, row) =>
       expectSame((kernels, heap) => {
-        kernels.sparseScores(at(500), at(100), width, holdRows(heap, longest), row, 6);
+        kernels.sparseScores(at(500), at(100), width, width, holdRows(heap, longest), row, 6);
         // It may write this far past the scores.
         heap.fill(0, at(500 + (6 - row) * width), at(507 + (6 - row) * width));
       }),
     );
+  });
+
+  test('sparseScores agrees on a band of wider rows', () => {
+    expectSame((kernels, heap) => kernels.sparseScores(at(508), at(108), 16, 32, holdRows(heap, 7), 0, 6));
   });
 
   test('addSparseImages agrees', async () => {

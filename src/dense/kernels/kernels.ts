@@ -63,9 +63,17 @@ export interface Kernels {
 
   /**
    * Writes at `scores` the product of a's rows from `row` up to `end` with the matrix at `vectors`. Both have `width`
-   * columns. It may read and write up to seven entries past them.
+   * columns, and rows that lie `step` apart. It may read and write up to seven entries past each row.
    */
-  sparseScores(scores: number, vectors: number, width: number, a: HeldSparse, row: number, end: number): void;
+  sparseScores(
+    scores: number,
+    vectors: number,
+    width: number,
+    step: number,
+    a: HeldSparse,
+    row: number,
+    end: number,
+  ): void;
 
   /** Adds the transpose of those rows times the matrix at `scores` to that at `images`. Both have `LANES` columns. */
   addSparseImages(images: number, scores: number, a: HeldSparse, row: number, end: number): void;

@@ -5,12 +5,12 @@ import { LANES } from './layout.js';
 export function plainSparse(heap: Float64Array): Pick<Kernels, 'sparseScores' | 'addSparseImages'> {
   const listsOf = (a: HeldSparse) => [a.starts, a.indices].map((at) => new Int32Array(heap.buffer, 8 * at));
   return {
-    sparseScores(scores, vectors, width, a, row, end) {
+    sparseScores(scores, vectors, width, step, a, row, end) {
       const [starts, indices] = listsOf(a);
-      heap.fill(0, scores, scores + (end - row) * width);
-      for (let to = scores; row < end; row++, to += width) {
+      for (let to = scores; row < end; row++, to += step) {
+        heap.fill(0, to, to + width);
         for (let at = starts[row]; at < starts[row + 1]; at++)
-          addMultiple(heap, to, heap, vectors + width * indices[at], width, heap[a.values + at]);
+          addMultiple(heap, to, heap, vectors + step * indices[at], width, heap[a.values + at]);
       }
     },
 

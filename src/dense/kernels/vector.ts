@@ -62,8 +62,8 @@ function adapt(exports: Exports, heap: Float64Array): Kernels {
     rotations,
     updateAndMultiply,
     sweep: exports.sweep,
-    sparseScores: (scores, vectors, width, { starts, indices, values }, row, end) =>
-      sparseScores(scores, vectors, width, starts, indices, values, row, end),
+    sparseScores: (scores, vectors, width, step, { starts, indices, values }, row, end) =>
+      sparseScores(scores, vectors, width, step, starts, indices, values, row, end),
     addSparseImages: (images, scores, { starts, indices, values }, row, end) =>
       addSparseImages(images, scores, starts, indices, values, row, end),
     pack(to, source) {

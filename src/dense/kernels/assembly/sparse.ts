@@ -5,13 +5,14 @@ export function sparseScores(
   scores: i32,
   vectors: i32,
   width: i32,
+  step: i32,
   starts: i32,
   indices: i32,
   values: i32,
   row: i32,
   end: i32,
 ): void {
-  for (let to = bytes(scores); row < end; row++, to += bytes(width)) {
+  for (let to = bytes(scores); row < end; row++, to += bytes(step)) {
     const first = integerAt(starts, row);
     const last = integerAt(starts, row + 1);
     for (let c = 0; c < width; c += 8) {
@@ -21,7 +22,7 @@ export function sparseScores(
         score3 = score0;
       for (let at = first; at < last; at++) {
         const value = v128.load64_splat(bytes(values + at));
-        const p = bytes(vectors + c + width * integerAt(indices, at));
+        const p = bytes(vectors + c + step * integerAt(indices, at));
         score0 = multiplyAdd(score0, value, v128.load(p));
         score1 = multiplyAdd(score1, value, v128.load(p, 16));
         score2 = multiplyAdd(score2, value, v128.load(p, 32));
