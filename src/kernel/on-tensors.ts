@@ -1,10 +1,11 @@
 // The scores of tensors. Nothing is read back, and the rows go in blocks, so that their entries never exist all at once.
 import * as tf from '@tensorflow/tfjs-core';
+import { BackendCache } from '../affine/backend-cache.js';
 import { factorTensor, mapLastAxis, requireFloat32Parameters } from '../affine/on-tensors.js';
 import { stageOf } from '../affine/stage.js';
 import { type Matrix, rowVector, selectRows } from '../dense/matrix.js';
 import { normalizingFactor } from '../dense/runs.js';
-import { disposeTensor, requireFactorRoom, requireHeapRoom } from '../engine/device.js';
+import { requireFactorRoom, requireHeapRoom } from '../engine/device.js';
 import {
   matMul,
   slice,
@@ -38,7 +39,6 @@ interface Part {
 }
 
 interface Uploaded {
-  readonly backend: tf.KernelBackend;
   readonly shift: SplitShift;
   readonly offsets: tf.Tensor2D;
   readonly parts: Part[];
@@ -46,14 +46,14 @@ interface Uploaded {
 
 /** A projection whose parameters stay on the backend between calls. */
 export class TensorProjection {
-  private uploaded?: Uploaded;
+  private readonly cache = new BackendCache(() => upload(this.projection), tensorsIn);
 
   constructor(private readonly projection: Projection) {}
 
   /** Maps the last axis. Call it inside `tf.tidy`. */
   apply(x: tf.Tensor): tf.Tensor {
     const { placing, weights } = this.projection;
-    const { shift, offsets, parts } = this.onBackend();
+    const { shift, offsets, parts } = this.cache.get();
     const inputs = placing.center.length;
     const width = Math.max(inputs, weights.columns, ...parts.map((part) => part.width));
     const step = Math.ceil(BLOCK_SIZE / width);
@@ -76,26 +76,14 @@ export class TensorProjection {
   }
 
   dispose(): void {
-    if (this.uploaded) tensorsIn(this.uploaded).forEach(disposeTensor);
-    this.uploaded = undefined;
+    this.cache.dispose();
   }
+}
 
-  private onBackend(): Uploaded {
-    const backend = tf.backend();
-    if (this.uploaded?.backend === backend) return this.uploaded;
-    this.dispose();
-    const { projection } = this;
-    requireFloat32Range(projection);
-    tf.tidy(() => {
-      const [shift, offsets] = [
-        splitShift(projection.placing.center),
-        tensorOf(rowVector(projection.offsets)),
-      ];
-      this.uploaded = { backend, shift, offsets, parts: partsOf(projection, shift) };
-      tensorsIn(this.uploaded).forEach(tf.keep);
-    });
-    return this.uploaded!;
-  }
+function upload(projection: Projection): Uploaded {
+  requireFloat32Range(projection);
+  const shift = splitShift(projection.placing.center);
+  return { shift, offsets: tensorOf(rowVector(projection.offsets)), parts: partsOf(projection, shift) };
 }
 
 function tensorsIn({ shift, offsets, parts }: Uploaded): tf.Tensor[] {

@@ -2,15 +2,15 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { onDevice } from '../affine/on-tensors.js';
 import type { Container } from '../data/common-forms.js';
-import { leadingShape, sizeOf } from '../data/features.js';
 import { plainRows } from '../data/forms.js';
 import { hostTable } from '../data/host-table.js';
-import { requireFeatures, resultsFor, wrongWidth } from '../data/results.js';
-import { isRecord, isTensor } from '../data/table.js';
+import { requireFeatures, resultsFor, tensorLeading } from '../data/results.js';
+import { isTensor } from '../data/table.js';
 import { scaled, transpose } from '../dense/matrix.js';
 import { checkTensor } from '../engine/hold.js';
 import { tensorColumns } from '../engine/tensor-columns.js';
 import { PCAError } from '../errors.js';
+import { isSparse } from '../sparse/read.js';
 import { isStream } from '../streaming/source.js';
 import type { KernelModel } from './fit.js';
 import { scoreOnHost, type Shortcut, writeScores } from './on-host.js';
@@ -29,7 +29,7 @@ export function requireDenseRows(x: unknown): void {
       'KernelPCA needs its rows in memory, but got a stream. Collect them in an array or a tensor first.',
     );
   }
-  if (isRecord(x) && 'indptr' in x && 'indices' in x) {
+  if (isSparse(x)) {
     throw new PCAError(
       'INVALID_INPUT',
       'KernelPCA does not take a sparse matrix. Pass dense rows, such as its scores from PCA.',
@@ -71,10 +71,8 @@ export class Scorer {
 
   private applyToTensor(x: tf.Tensor): tf.Tensor {
     checkTensor(x);
-    const { sampleShape, center } = this.model;
-    const leading = leadingShape(x.shape, sampleShape);
-    if (x.rank === 0 || sizeOf(x.shape.slice(leading.length)) !== center.length)
-      throw wrongWidth(center.length, this.model, `a tensor of shape [${x.shape.join(', ')}]`);
+    const { center } = this.model;
+    const leading = tensorLeading(x.shape, center.length, this.model);
     return onDevice(x, () => this.onTensors.apply(tf.reshape(x, [...leading, center.length])));
   }
 

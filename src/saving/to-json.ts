@@ -6,7 +6,7 @@ import { countOf, type Description, encoded, type Numbers, type SavedModel } fro
 export function jsonOf(model: Description): SavedModel {
   let count = 0;
   encoded(model, (numbers) => (count += countOf(numbers)));
-  const advice = 'No string can hold them. Use toBytes, or keep fewer components with truncate.';
+  const advice = 'No string can hold them. Use toBytes, or keep fewer components: a PCA has truncate.';
   requireAtMost(count, MAX_SAVED_SIZE, 'The count of numbers to save', advice);
   return encoded(model, arraysOf);
 }
