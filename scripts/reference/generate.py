@@ -3,7 +3,7 @@
     python scripts/reference/generate.py           # rewrite the files
     python scripts/reference/generate.py --check   # compare with them, and fail on a difference
 
-It needs scikit-learn, SciPy and Rscript. The tests read only the files.
+It needs scikit-learn, SciPy and Rscript with pcaMethods. The tests read only the files.
 """
 
 import argparse
