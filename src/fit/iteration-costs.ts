@@ -157,7 +157,7 @@ function krylovCost(
 function lanczosCost(profile: Profile, workload: Workload): IterationCost {
   const { shortSide: size, count } = workload;
   const capacity = lanczosCapacity(count, size);
-  const algebra = (6 * LANCZOS_WIDTH * capacity * size) / profile.flopsPerMs;
+  const algebra = (3 * LANCZOS_WIDTH * capacity * size) / profile.flopsPerMs;
   const product = productCost(profile, workload, LANCZOS_WIDTH, 'rows');
   const steps = LANCZOS_STEPS.least + LANCZOS_STEPS.perComponent * count;
   const total = 2 * capacity > size ? Infinity : steps * (product + algebra) + 4 * eigenCost(capacity, count);

@@ -19,10 +19,16 @@ const BAND = 1536;
 export class LanczosBasis {
   /** The rows whose images have been taken. The next block follows them. */
   count = 0;
+  /** By how much the rows may fail to be orthogonal. */
+  allowedLoss = 0;
   private readonly workspace: Workspace;
   private readonly rows: Matrix;
   /** What the last images have outside the rows, as columns, which is the layout that products update fastest. */
   private readonly residuals: Matrix;
+  /** A sum of the rows with random signs. One product with it shows how far a vector leans towards them all. */
+  private readonly probe: Matrix;
+  /** Whether the block before the next one still leans towards earlier rows, and so would pass that on. */
+  private isTainted = false;
   /** The first row that the next block's images overlap by more than rounding. */
   private firstCoupled = 0;
 
@@ -32,9 +38,11 @@ export class LanczosBasis {
     private readonly size: number,
     private readonly random: Random,
   ) {
-    this.workspace = borrowWorkspace(PRODUCT_ROOM + (capacity + 2 * width + 1) * size + 32);
+    this.workspace = borrowWorkspace(PRODUCT_ROOM + (capacity + 2 * width + 2) * size + 32);
     this.rows = this.workspace.hold(capacity + width, size);
     this.residuals = this.workspace.hold(size, width);
+    this.probe = this.workspace.hold(1, size);
+    this.probe.data.fill(0);
   }
 
   /** A view of the block whose images are wanted next. */
@@ -56,15 +64,20 @@ export class LanczosBasis {
   *extend(images: Matrix): Work<{ inside: Matrix; outside: Matrix }> {
     const { width } = this;
     const residuals = blockOf(this.residuals);
+    this.addToProbe(this.count, width);
     this.count += width;
     const next = flip(this.block(this.count, width));
     const inside = zeros(this.count, width);
     copyBlock(residuals, flip(blockOf(images)));
     yield* this.project(residuals, this.firstCoupled, inside);
     this.firstCoupled = this.count - width;
-    // In exact arithmetic that would do. One pass over all rows removes what rounding has brought back.
     const lengths = columnSquares(this.residuals).map(Math.sqrt);
-    yield* this.project(residuals, 0, inside);
+    // In exact arithmetic that would do. Rounding grows from step to step, until two passes over all rows remove it (Simon).
+    const overlaps = zeros(1, width);
+    yield* addProduct(blockOf(overlaps), blockOf(this.probe), residuals);
+    const leans = lengths.some((length, i) => !(Math.abs(overlaps.data[i]) < this.allowedLoss * length));
+    if (leans || this.isTainted) yield* this.project(residuals, 0, inside);
+    this.isTainted = leans && !this.isTainted;
     copyBlock(next, residuals);
     if (!this.orthonormalizeNext(lengths)) yield* this.settleNext();
     const outside = zeros(width, width);
@@ -85,6 +98,8 @@ export class LanczosBasis {
     }
     rows.data.copyWithin(rotation.rows * size, count * size, (count + this.width) * size);
     [this.count, this.firstCoupled] = [rotation.rows, 0];
+    this.probe.data.fill(0);
+    this.addToProbe(0, this.count);
   }
 
   /** A copy of the rows. */
@@ -98,6 +113,14 @@ export class LanczosBasis {
 
   private block(first: number, count: number): Block {
     return blockOf(this.rows, first, 0, count);
+  }
+
+  private addToProbe(first: number, count: number): void {
+    const { heap, kernels } = this.workspace;
+    for (let row = first; row < first + count; row++) {
+      heap[0] = Math.sign(this.random());
+      kernels.subtractMultiples(0, this.block(row, 1).offset, blockOf(this.probe).offset, 0, 1, this.size);
+    }
   }
 
   /** Makes a next block of unit vectors orthonormal, and orthogonal to the rows. */

@@ -18,7 +18,7 @@ import {
 export const LANCZOS_WIDTH = 8;
 
 /** Measured: the basis is best restarted with this many vectors beyond twice the count, and keeps this share of its spare ones. */
-const SPARE = { vectors: 64, kept: 1 / 3 };
+const SPARE = { vectors: 160, kept: 1 / 3 };
 
 /** A basis of long vectors has only so many spare numbers, 128 MiB, but never fewer than three spare blocks. */
 const MOST_SPARE_NUMBERS = 2 ** 24;
@@ -26,12 +26,18 @@ const MOST_SPARE_NUMBERS = 2 ** 24;
 /** Once the tolerance is met, the aim is worth this share of the steps so far. */
 const EXTRA_STEPS = 1 / 2;
 
+/** A loss of orthogonality moves a residual by that share of the largest value. It must stay far within the aim. */
+const LOSS = { ofAim: 1e-3, most: 1e-9 };
+
+/** Measured: the residuals seldom fall faster. */
+const STEPS_PER_DIGIT = 1.6;
+
 /** Values that differ by less than this many residuals may be a mixture of more vectors than have been found. */
 const TIE_RESIDUALS = 30;
 
 /** The most vectors in the basis. */
 export function lanczosCapacity(count: number, size: number): number {
-  const spare = Math.max(3 * LANCZOS_WIDTH, Math.min(SPARE.vectors, MOST_SPARE_NUMBERS / size));
+  const spare = Math.max(3 * LANCZOS_WIDTH, Math.min(SPARE.vectors, MOST_SPARE_NUMBERS / size, size / 4));
   return LANCZOS_WIDTH * Math.ceil((2 * count + spare) / LANCZOS_WIDTH);
 }
 
@@ -49,6 +55,7 @@ export async function iterateByLanczos(
   const width = LANCZOS_WIDTH;
   const capacity = lanczosCapacity(count, size);
   const kept = count + width + Math.floor(SPARE.kept * (capacity - count - 2 * width));
+  const loss = Math.min(LOSS.most, LOSS.ofAim * (settings.aim ?? settings.tolerance));
   const basis = new LanczosBasis(capacity, width, size, settings.random);
   // G within the basis. Only the upper triangle is filled.
   const projected = zeros(capacity, capacity);
@@ -69,6 +76,7 @@ export async function iterateByLanczos(
 
       const ritz = await task.run(ritzPairs(projected, rows, isFull ? kept : count + width, outside));
       const { enough, aimed } = progressOf(engine, problem, settings, ritz);
+      basis.allowedLoss = (loss * ritz.values[count - 1]) / ritz.values[0];
       const sure = countBeforeDoubt(problem, ritz, locked);
       const converged = enough.converged && sure === count;
       if (converged) lastStep = Math.min(lastStep, step * (1 + EXTRA_STEPS));
@@ -89,8 +97,10 @@ export async function iterateByLanczos(
         await restart(ritz, kept);
         iterations++;
       }
-      // A look takes an eigen-solve, and a step seldom gains more than a digit.
-      nextLook = step + Math.min(step, Math.log10(largestMagnitude((converged ? aimed : enough).excess)));
+      // A look takes an eigen-solve, so the next waits for as long as the missing digits are likely to take.
+      nextLook =
+        step +
+        Math.min(step, STEPS_PER_DIGIT * Math.log10(largestMagnitude((converged ? aimed : enough).excess)));
     }
   } finally {
     basis.close();
