@@ -93,6 +93,12 @@ function place(row: Float64Array, center: Float64Array, gain: number, out: Float
   return square;
 }
 
+/** Read from the rows as given, since coordinates and their squares can underflow to 0. */
+export function rowsDiffer({ columns, data }: Matrix): boolean {
+  for (let at = columns; at < data.length; at++) if (data[at] !== data[at - columns]) return true;
+  return false;
+}
+
 /** The row at unit length. A row of zeros stays as it is, as in scikit-learn. */
 export function direction(row: Float64Array): Float64Array {
   const size = length(row) || 1;

@@ -8,7 +8,7 @@ import { largestMagnitude, length, vectorOf } from '../dense/vector.js';
 import type { Work } from '../dense/work.js';
 import { matMul, tensorOf } from '../engine/tensor-ops.js';
 import { meanOf } from './centers.js';
-import { boundsFromSizes, type Kernel, type Points, pointsOf } from './kernel.js';
+import { boundsFromSizes, type Kernel, type Points, pointsOf, rowsDiffer } from './kernel.js';
 import type { KernelParameters } from './options.js';
 
 /** A higher degree, like a fractional one, is taken as a plain power. */
@@ -42,7 +42,7 @@ export function* polynomialKernel(
     return Math.max(1, degree) * entry(Math.abs(b), u, u, w, degree);
   });
   const bounds = boundsFromSizes(sizes);
-  const varies = degree > 0 && points.squares.some((square) => square > 0);
+  const varies = degree > 0 && gamma > 0 && rowsDiffer(rows);
   const isDefinite = Number.isInteger(degree) && (coef0 >= 0 || degree <= 1);
   return {
     center,

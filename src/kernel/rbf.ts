@@ -6,7 +6,14 @@ import type { Work } from '../dense/work.js';
 import { expm1 } from '../engine/expm1.js';
 import { matMul } from '../engine/tensor-ops.js';
 import { medianOf } from './centers.js';
-import { type Kernel, type Points, pointsOf, type RoundingBounds, type RowSums } from './kernel.js';
+import {
+  type Kernel,
+  type Points,
+  pointsOf,
+  type RoundingBounds,
+  rowsDiffer,
+  type RowSums,
+} from './kernel.js';
 
 /** The exponent is a difference of larger terms. Where that would multiply an entry's rounding by more, rows are subtracted instead. */
 export const LARGEST_MAGNIFICATION = 64;
@@ -48,7 +55,7 @@ export function* rbfKernel(rows: Matrix, gamma: number, given?: Float64Array): W
     gain,
     points,
     unit: 1,
-    maxRank: points.squares.some((square) => square > 0) ? rows.rows : 0,
+    maxRank: gamma > 0 && rowsDiffer(rows) ? rows.rows : 0,
     isDefinite: true,
     exponentials,
     toEntries: (products, left, right) => toEntries(products, left, right, gain, lacksOne),

@@ -285,6 +285,9 @@ describe('refusals', () => {
     [x, { kernel: 'poly', degree: 1.5, coef0: 0 }, 'OUT_OF_RANGE', 'fractional degree'],
     [x, { kernel: 'poly', degree: 1.5, gamma: 1e-14, nComponents: 2 }, 'PRECISION_LOSS', 'In float64'],
     [mapped(x, (value) => 1e200 * value), { kernel: 'linear' }, 'OUT_OF_RANGE', 'do not fit in float64'],
+    [mapped(x, (value) => 1e200 * value), { kernel: 'poly' }, 'OUT_OF_RANGE', 'do not fit in float64'],
+    [mapped(x, (value) => 1e-200 * value), { kernel: 'poly' }, 'PRECISION_LOSS', 'standardize'],
+    [mapped(x, (value) => 1e-200 * value), { kernel: 'rbf' }, 'PRECISION_LOSS', 'standardize'],
     [
       cloud(300, 30),
       { solver: 'qr', nComponents: 8, maxIterations: 1 },
