@@ -6,13 +6,12 @@ import { plainRows } from '../data/forms.js';
 import { hostTable } from '../data/host-table.js';
 import { refilled } from '../data/refill.js';
 import { requireFeatures, tensorLeading } from '../data/results.js';
-import { type HostTable, isTensor } from '../data/table.js';
+import { type HostTable, isTensor, rowBands } from '../data/table.js';
 import { rowRange, zeros } from '../dense/matrix.js';
 import { checkTensor } from '../engine/hold.js';
 import { tensorColumns } from '../engine/tensor-columns.js';
 import { MAX_OUTPUT_SIZE, requireAtMost } from '../limits.js';
 import { type Filling, HostFiller } from '../missing/filler.js';
-import { bandsOf } from '../missing/holes.js';
 import { TensorFiller } from './fill-tensors.js';
 import { onDevice } from './on-tensors.js';
 
@@ -50,7 +49,7 @@ export class Filler {
     const table = this.table(hostTable(plain, 0, true));
     requireAtMost(table.rows * this.width, MAX_OUTPUT_SIZE, 'The size of the result', 'Pass fewer rows.');
     const values = zeros(table.rows, this.width);
-    for (const band of bandsOf(table))
+    for (const band of rowBands(table))
       readFinite(table, band, rowRange(values, band.row, band.row + band.rows));
     return refilled(input, plain, values);
   }

@@ -1,8 +1,9 @@
 // Stages applied to plain data, a block of rows at a time.
 import { readFinite } from '../data/frame.js';
+import { overflow, type Results } from '../data/results.js';
 import type { HostTable } from '../data/table.js';
 import { blockOf } from '../dense/block.js';
-import { addMatrix, addToRows, shiftAndScale } from '../dense/columns.js';
+import { addMatrix, addToRows, copyOut, shiftAndScale, squaresOf } from '../dense/columns.js';
 import { withBlocks, type Workspace } from '../dense/kernels/workspace.js';
 import { type Matrix, zeros } from '../dense/matrix.js';
 import { addProduct } from '../dense/multiply.js';
@@ -62,4 +63,14 @@ function times(x: Matrix, factor: Matrix, workspace?: Workspace): Matrix {
   if (workspace) y.data.fill(0);
   finish(addProduct(blockOf(y), blockOf(x), blockOf(factor)));
   return y;
+}
+
+/** Stores the results of the rows from `row` on, or throws if one overflows their number type. */
+export function writeChecked(block: Matrix, row: number, { largest, data, write }: Results): void {
+  if (!(Math.sqrt(squaresOf(block)) <= largest)) {
+    const bad = block.data.findIndex((value) => !(Math.abs(value) <= largest));
+    if (bad >= 0) throw overflow(row + Math.floor(bad / block.columns));
+  }
+  if (data) copyOut(data, row * block.columns, block);
+  else write(block.data, row);
 }

@@ -4,7 +4,6 @@ import { axesOf, type Keyed, type PlainRows } from '../data/common-forms.js';
 import { type FormReading, plainRows } from '../data/forms.js';
 import { hostTable } from '../data/host-table.js';
 import {
-  overflow,
   requireFeatures,
   type Results,
   resultsFor,
@@ -13,7 +12,7 @@ import {
   wrongWidth,
 } from '../data/results.js';
 import { firstOf, type HostTable, isTensor, isVector } from '../data/table.js';
-import { copyOut, squaresOf } from '../dense/columns.js';
+import { squaresOf } from '../dense/columns.js';
 import type { Matrix } from '../dense/matrix.js';
 import { largestMagnitude, vectorOf } from '../dense/vector.js';
 import { finish, type Work } from '../dense/work.js';
@@ -24,7 +23,7 @@ import { isSparse, readSparse, sparseShape } from '../sparse/read.js';
 import { blankIncomplete } from './fill-tensors.js';
 import { Filler, joinColumns } from './filler.js';
 import { mergedForFloat32 } from './merged-stages.js';
-import { mapOnHost } from './on-host.js';
+import { mapOnHost, writeChecked } from './on-host.js';
 import { applyToSample } from './on-sample.js';
 import { SparseMap } from './on-sparse.js';
 import { onDevice } from './on-tensors.js';
@@ -210,17 +209,9 @@ export class RowMap {
   }
 
   /** A function that checks and stores the float64 images of some rows. */
-  private writerTo({ largest, data, write }: Results): (image: Matrix, row: number) => void {
+  private writerTo(results: Results): (image: Matrix, row: number) => void {
     const { squares } = this.options;
-    return (image, row) => {
-      const result = squares ? sumSquares(image, squares) : image;
-      if (!(Math.sqrt(squaresOf(result)) <= largest)) {
-        const bad = result.data.findIndex((value) => !(Math.abs(value) <= largest));
-        if (bad >= 0) throw overflow(row + Math.floor(bad / result.columns));
-      }
-      if (data) copyOut(data, row * result.columns, result);
-      else write(result.data, row);
-    };
+    return (image, row) => writeChecked(squares ? sumSquares(image, squares) : image, row, results);
   }
 }
 

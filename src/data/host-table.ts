@@ -41,10 +41,8 @@ export function hostTable(plain: PlainRows, firstRow = 0, allowsHoles = false): 
               ? given
               : plain.row(region.row + i, column, column + width);
           if (!Array.isArray(row)) copyTyped(row as NumericArray, column, width, out, i * width, shift);
-          else if (!copyNumbers(row, column, width, out, i * width, shift)) {
-            const j = allowsHoles
-              ? copyWithHoles(row, column, width, out, i * width, shift)
-              : row.findIndex((value, j) => j >= column && typeof value !== 'number');
+          else {
+            const j = copyNumbers(row, column, width, out, i * width, shift, allowsHoles);
             if (j < 0) continue;
             throw badValue(
               row[j],
@@ -129,15 +127,19 @@ export function copyOfTable(table: HostTable): HostTable {
   return { ...flatTable(data, [rows, columns], firstRow), featureNames, epsilon, container };
 }
 
-/** False at anything but a number. Apart from `copyTyped`, so that V8 compiles each for its own kind of array. */
+/**
+ * Gives the place of the first value that it cannot read, or −1. Apart from `copyTyped`, so that V8 compiles each for its
+ * own kind of array.
+ */
 function copyNumbers(
   row: unknown[],
   start: number,
   count: number,
   out: Floats,
   at: number,
-  shift?: Float64Array,
-): boolean {
+  shift: Float64Array | undefined,
+  allowsHoles: boolean,
+): number {
   let j = 0;
   // Four at a time share the checks that V8 makes of both arrays, which more than doubles the speed.
   for (; j + 4 <= count; j += 4) {
@@ -148,7 +150,7 @@ function copyNumbers(
       c = row[(from + 2) | 0],
       d = row[(from + 3) | 0];
     if (typeof a !== 'number' || typeof b !== 'number' || typeof c !== 'number' || typeof d !== 'number')
-      return false;
+      break;
     out[to] = shift ? a - shift[j] : a;
     out[(to + 1) | 0] = shift ? b - shift[(j + 1) | 0] : b;
     out[(to + 2) | 0] = shift ? c - shift[(j + 2) | 0] : c;
@@ -156,25 +158,9 @@ function copyNumbers(
   }
   for (; j < count; j++) {
     const value = row[start + j];
-    if (typeof value !== 'number') return false;
-    out[at + j] = shift ? value - shift[j] : value;
-  }
-  return true;
-}
-
-/** Gives the place of the first value that is neither a number nor missing, or −1. */
-function copyWithHoles(
-  row: unknown[],
-  start: number,
-  count: number,
-  out: Floats,
-  at: number,
-  shift?: Float64Array,
-): number {
-  for (let j = 0; j < count; j++) {
-    const value = row[start + j] ?? NaN;
-    if (typeof value !== 'number') return start + j;
-    out[at + j] = shift ? value - shift[j] : value;
+    if (typeof value === 'number') out[at + j] = shift ? value - shift[j] : value;
+    else if (allowsHoles && value == null) out[at + j] = NaN;
+    else return start + j;
   }
   return -1;
 }

@@ -56,6 +56,18 @@ export function wholeOf({ rows, columns }: { rows: number; columns: number }): R
   return { row: 0, column: 0, rows, columns };
 }
 
+/** So many numbers are still in the cache when they are checked. */
+export const BAND_SIZE = 32_768;
+
+/** Whole rows, `step` at a time. */
+export function* rowBands(
+  { rows, columns }: { rows: number; columns: number },
+  step = Math.ceil(BAND_SIZE / columns),
+): Generator<Region> {
+  for (let row = 0; row < rows; row += step)
+    yield { row, column: 0, rows: Math.min(step, rows - row), columns };
+}
+
 /** By a method, as tfjs's own `instanceof` does. That one also reads `data`, which throws for some other tensors. */
 export function isTensor(value: unknown): value is tf.Tensor {
   return typeof (value as Partial<tf.Tensor> | null | undefined)?.throwIfDisposed === 'function';

@@ -83,9 +83,9 @@ export function cheapestIteration(
   const options = placements.flatMap((placement) => {
     const filtered = filterCost(profile, workload, operator, placement);
     const krylov = krylovCost(profile, workload, operator, placement);
-    // Krylov's method saves products at the price of more small steps, which only the host has for next to nothing.
     // Sparse products cost far less than the algebra on wide blocks.
     if (operator === 'rows' && workload.sparsity) return [filtered, lanczosCost(profile, workload)];
+    // Krylov's method saves products at the price of more small steps, which only the host has for next to nothing.
     if (operator === 'rows') return profile.isGpu ? filtered : krylov;
     // It gives up sooner than the filter, so on G it needs the factoring behind it.
     const isOnHost = placement === 'host' || profile.precision === 'float64';

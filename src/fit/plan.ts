@@ -119,7 +119,7 @@ function iterationsOn(
 }
 
 /** An iteration that may take up to `limit` milliseconds. */
-function iteration(
+export function iteration(
   operator: IterationAttempt['operator'],
   count: number,
   { step, applyCost, placement, method }: IterationCost,

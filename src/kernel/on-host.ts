@@ -1,7 +1,8 @@
 // The scores of plain data, in float64 and a block of rows at a time.
+import { writeChecked } from '../affine/on-host.js';
 import { readFinite } from '../data/frame.js';
-import { overflow, type Results } from '../data/results.js';
-import type { HostTable } from '../data/table.js';
+import type { Results } from '../data/results.js';
+import { type HostTable, rowBands } from '../data/table.js';
 import { shiftAndScale } from '../dense/columns.js';
 import type { Matrix } from '../dense/matrix.js';
 import { multiply } from '../dense/multiply.js';
@@ -21,12 +22,10 @@ export function scoreOnHost(
   results: Results,
   shortcut?: Shortcut,
 ): void {
-  const { columns } = table;
-  const step = Math.ceil(BLOCK_SIZE / (2 * columns + projection.weights.rows));
-  for (let row = 0; row < table.rows; row += step) {
-    const block = readFinite(table, { row, column: 0, rows: Math.min(step, table.rows - row), columns });
-    const points = finish(pointsOf(block, projection.placing));
-    writeScores(shortcut?.(points.coordinates) ?? scoresOf(points, projection), row, results);
+  const step = Math.ceil(BLOCK_SIZE / (2 * table.columns + projection.weights.rows));
+  for (const band of rowBands(table, step)) {
+    const points = finish(pointsOf(readFinite(table, band), projection.placing));
+    writeChecked(shortcut?.(points.coordinates) ?? scoresOf(points, projection), band.row, results);
   }
 }
 
@@ -35,15 +34,4 @@ function scoresOf(points: Points, { kernel, weights, offsets }: Projection): Mat
   const scores = finish(multiply(entries, weights));
   shiftAndScale(scores, offsets);
   return scores;
-}
-
-/** Stores the scores of the rows from `row` on, unless the results cannot hold them. */
-export function writeScores(
-  { columns, data }: Matrix,
-  row: number,
-  { largest, write }: Pick<Results, 'largest' | 'write'>,
-): void {
-  const bad = data.findIndex((value) => !(Math.abs(value) <= largest));
-  if (bad >= 0) throw overflow(row + Math.floor(bad / columns));
-  write(data, row);
 }

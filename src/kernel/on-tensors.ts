@@ -5,10 +5,9 @@ import { factorTensor, mapLastAxis, requireFloat32Parameters } from '../affine/o
 import { stageOf } from '../affine/stage.js';
 import { type Matrix, rowVector, selectRows } from '../dense/matrix.js';
 import { normalizingFactor } from '../dense/runs.js';
-import { requireFactorRoom, requireHeapRoom } from '../engine/device.js';
+import { requireFactorRoom } from '../engine/device.js';
 import {
   matMul,
-  slice,
   splitIntegers,
   type SplitShift,
   splitShift,
@@ -56,23 +55,12 @@ export class TensorProjection {
     const { shift, offsets, parts } = this.cache.get();
     const inputs = placing.center.length;
     const width = Math.max(inputs, weights.columns, ...parts.map((part) => part.width));
-    const step = Math.ceil(BLOCK_SIZE / width);
     const scoresOf = (rows: tf.Tensor2D) => {
       const centered = subtractShift(placing.normalizes ? directions(rows) : rows, shift);
       const coordinates = tf.mul<tf.Tensor2D>(centered, placing.gain);
       return tf.sub<tf.Tensor2D>(tf.addN(parts.map((part) => part.scores(coordinates, rows))), offsets);
     };
-    const inBlocks = (rows: tf.Tensor2D) => {
-      const [count] = rows.shape;
-      requireHeapRoom(BLOCK_COPIES * Math.min(count, step) * width, 'the transform');
-      if (count <= step) return scoresOf(rows);
-      const blocks = Array.from({ length: Math.ceil(count / step) }, (_, i) => {
-        const region = { row: i * step, column: 0, rows: Math.min(step, count - i * step), columns: inputs };
-        return tf.tidy(() => scoresOf(slice(rows, region)));
-      });
-      return tf.concat(blocks);
-    };
-    return mapLastAxis(x, weights.columns, inBlocks, 2 * weights.columns);
+    return mapLastAxis(x, weights.columns, scoresOf, BLOCK_COPIES * width, Math.ceil(BLOCK_SIZE / width));
   }
 
   dispose(): void {

@@ -3,7 +3,7 @@ import { chooseEngines, NEGLIGIBLE_MS } from '../engine/choose-engine.js';
 import type { Profile } from '../engine/profile.js';
 import { costsOf } from '../fit/costs.js';
 import { cheapestIteration } from '../fit/iteration-costs.js';
-import type { Route } from '../fit/plan.js';
+import { iteration, type Route } from '../fit/plan.js';
 import type { Settings } from '../fit/settings.js';
 import { MAX_DENSE_SIDE } from '../limits.js';
 import type { Attempt } from '../solvers/attempt.js';
@@ -51,17 +51,7 @@ function attemptsOn(profile: Profile, matrix: Shape, { count = matrix.size, solv
   const methods = prefersFilter ? [filtered] : isDefinite && isLast ? [krylov, filtered] : [krylov];
   const iterations = solver === 'eig' ? [] : methods.filter(({ total }) => total < factoring);
 
-  const attempts: Attempt[] = iterations.map(({ placement, method, step, applyCost }) => {
-    return {
-      solver: 'qr',
-      operator: 'rows',
-      count,
-      placement,
-      method,
-      budget: factoring / step,
-      applyCost,
-    };
-  });
+  const attempts: Attempt[] = iterations.map((cost) => iteration('rows', count, cost, factoring));
   const factors = isLast && solver !== 'qr' && size <= MAX_DENSE_SIDE;
   if (factors) attempts.push({ solver: 'eig', count, passes: 0 });
   const solving = iterations[0]?.total ?? (factors ? factoring : Infinity);

@@ -1,5 +1,6 @@
 // Scores of any kind of data, in the kind that went in.
 import * as tf from '@tensorflow/tfjs-core';
+import { writeChecked } from '../affine/on-host.js';
 import { onDevice } from '../affine/on-tensors.js';
 import type { Container } from '../data/common-forms.js';
 import { plainRows } from '../data/forms.js';
@@ -13,7 +14,7 @@ import { PCAError } from '../errors.js';
 import { isSparse } from '../sparse/read.js';
 import { isStream } from '../streaming/source.js';
 import type { KernelModel } from './fit.js';
-import { scoreOnHost, type Shortcut, writeScores } from './on-host.js';
+import { scoreOnHost, type Shortcut } from './on-host.js';
 import { TensorProjection } from './on-tensors.js';
 import { type Projection, projectionOf } from './projection.js';
 import { suitsBackend, withBackend } from './via-backend.js';
@@ -109,6 +110,6 @@ export function trainingScores(
   const scores = transpose(scaled(eigenvectors, eigenvalues.map(Math.sqrt)));
   const { leading } = container;
   const results = resultsFor(asTensor ? { leading, Storage: Float32Array } : container, scores.columns);
-  writeScores(scores, 0, results);
+  writeChecked(scores, 0, results);
   return asTensor ? tf.tensor(results.data as Float32Array, [...leading, scores.columns]) : results.value();
 }

@@ -1,22 +1,12 @@
 // Finding the missing cells of a table, and leaving rows out.
 import { readFloat64 } from '../data/frame.js';
 import { flatTable } from '../data/host-table.js';
-import { badValue, type HostTable, type Region, type Table, wholeOf } from '../data/table.js';
+import { badValue, BAND_SIZE, type HostTable, type Region, rowBands, wholeOf } from '../data/table.js';
 import { type Matrix, rowRange, zeros } from '../dense/matrix.js';
 import { shouldYield } from '../dense/pace.js';
 import { sumOfSquares } from '../dense/runs.js';
 import { vectorOf } from '../dense/vector.js';
 import type { Work } from '../dense/work.js';
-
-/** The numbers that are read at a time. */
-const BAND_SIZE = 2 ** 15;
-
-/** Whole rows, a band at a time. */
-export function* bandsOf({ rows, columns }: Pick<Table, 'rows' | 'columns'>): Generator<Region> {
-  const step = Math.ceil(BAND_SIZE / columns);
-  for (let row = 0; row < rows; row += step)
-    yield { row, column: 0, rows: Math.min(step, rows - row), columns };
-}
 
 /** Reads a band into the start of `into`, with NaN for a missing cell, and gives the count of those in each row. */
 export function readHoles(table: HostTable, band: Region, into: Matrix): Int32Array {
@@ -39,7 +29,7 @@ export function readHoles(table: HostTable, band: Region, into: Matrix): Int32Ar
 export function* countHoles(table: HostTable): Work<Int32Array> {
   const counts = new Int32Array(table.rows);
   let buffer: Matrix | undefined;
-  for (const band of bandsOf(table)) {
+  for (const band of rowBands(table)) {
     counts.set(readHoles(table, band, (buffer ??= zeros(band.rows, band.columns))), band.row);
     if (shouldYield(4 * band.rows * band.columns)) yield;
   }

@@ -1,5 +1,5 @@
 import { readFinite } from '../data/frame.js';
-import type { Table } from '../data/table.js';
+import { rowBands, type Table } from '../data/table.js';
 import { type Matrix, rowOf, rowRange, zeros } from '../dense/matrix.js';
 import { shouldYield } from '../dense/pace.js';
 import { largestMagnitude } from '../dense/vector.js';
@@ -11,9 +11,6 @@ import type { Task } from '../task.js';
 
 /** Lets by the rounding of a float32 product, or of six printed digits. */
 const ASYMMETRY = 1e-5;
-
-/** So many numbers are still in the cache when they are checked. */
-const READ_AT_ONCE = 2 ** 15;
 
 /** A checked copy, with each pair of mirrored entries averaged. A pair is judged by the scale of its own two rows. */
 export async function readSymmetric(table: Table, task: Task): Promise<Matrix> {
@@ -45,13 +42,10 @@ export async function readSymmetric(table: Table, task: Task): Promise<Matrix> {
 /** A checked float64 copy, made with pauses. */
 export async function readInSteps(table: Table, task: Task): Promise<Matrix> {
   const host = await onHost(table, task);
-  const { rows, columns } = host;
-  const copy = zeros(rows, columns);
-  const step = Math.ceil(READ_AT_ONCE / columns);
-  for (let row = 0; row < rows; row += step) {
-    if (row > 0) await task.pause();
-    const part = rowRange(copy, row, Math.min(rows, row + step));
-    readFinite(host, { row, column: 0, rows: part.rows, columns }, part);
+  const copy = zeros(host.rows, host.columns);
+  for (const band of rowBands(host)) {
+    if (band.row > 0) await task.pause();
+    readFinite(host, band, rowRange(copy, band.row, band.row + band.rows));
   }
   return copy;
 }
