@@ -5,6 +5,8 @@ import tseslint from 'typescript-eslint';
 
 /** The folders of src/. Each may import only from those after it, and from the files at the top of src/. */
 const LAYERS = [
+  'plot',
+  'analysis',
   'layers',
   'kernel',
   'linalg',
@@ -24,7 +26,7 @@ const LAYERS = [
   'dense',
 ];
 
-const ENTRIES = ['index', 'layers', 'node', 'runtime', 'load'];
+const ENTRIES = ['index', 'analysis', 'layers', 'node', 'plot', 'runtime', 'load'];
 
 /** These reach tfjs only through an engine. */
 const WITHOUT_TFJS = ['saving', 'fit', 'solvers', 'accuracy', 'sources', 'sparse', 'data', 'dense'];
