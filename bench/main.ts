@@ -18,6 +18,7 @@ const SECTIONS: Record<string, string[][]> = {
   sparse: [['sparse']],
   missing: [['missing']],
   kernel: [['kernel']],
+  analysis: [['analysis']],
   breadth: [['breadth']],
   shipping: [['shipping']],
   cliffs: [

@@ -12,6 +12,9 @@ export const MAX_KERNEL_ROWS = 20_000;
 /** The most components of a kernel matrix that is too large to factor. An iteration's blocks then outgrow the matrix. */
 export const MAX_ITERATED_COUNT = 1000;
 
+/** The most components that are rotated. A step takes d·k² operations, and there can be thousands. */
+export const MAX_ROTATED_COUNT = 256;
+
 /** The most entries, rows or columns of a sparse matrix: 2²⁸. So many entries take 3 GiB. */
 export const MAX_SPARSE_SIZE = 268_435_456;
 

@@ -3,6 +3,7 @@ import { KernelPCA } from './kernel/kernel-pca.js';
 import { AffineMap } from './models/affine-map.js';
 import { chain } from './models/chain.js';
 import { PCA } from './models/pca.js';
+import { RotatedPCA } from './models/rotated-pca.js';
 import { Standardizer } from './models/standardizer.js';
 import type { Transform } from './models/transform.js';
 import { Whitener } from './models/whitener.js';
@@ -13,6 +14,7 @@ import { loadSteps } from './saving/transform-fields.js';
 
 const STEP_TYPES: Record<string, { fromJSON(json: unknown): Transform }> = {
   PCA,
+  RotatedPCA,
   Standardizer,
   Whitener,
   AffineMap,

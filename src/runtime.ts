@@ -1,6 +1,12 @@
 // Applies a saved model to plain data, with no tfjs, no solver and no WebAssembly.
 import { coordinateStage } from './affine/coordinates.js';
-import { motionStage, pcaStage, standardizerStage, whiteningStage } from './affine/model-stages.js';
+import {
+  motionStage,
+  pcaStage,
+  rotatedStage,
+  standardizerStage,
+  whiteningStage,
+} from './affine/model-stages.js';
 import { applyToSample } from './affine/on-sample.js';
 import type { Direction, Stage } from './affine/stage.js';
 import { commonForm } from './data/common-forms.js';
@@ -16,6 +22,7 @@ import {
   loadAffineMap,
   loadAlignment,
   loadProjection,
+  loadRotation,
   loadStandardizer,
   loadSteps,
   loadWhitener,
@@ -53,6 +60,7 @@ const reader =
 
 const READERS = {
   PCA: reader(loadProjection, pcaStage),
+  RotatedPCA: reader(loadRotation, rotatedStage),
   Standardizer: reader(loadStandardizer, standardizerStage),
   Whitener: reader(loadWhitener, whiteningStage),
   AffineMap: reader(loadAffineMap, coordinateStage),
@@ -70,7 +78,7 @@ export function load(saved: BytesInput | string | object): RuntimeModel {
       : [loadStep(fields)];
   return {
     nFeatures: steps[0].nFeatures,
-    nOutputs: steps[steps.length - 1].nOutputs,
+    nOutputs: steps.at(-1)!.nOutputs,
     transform: (x) =>
       mapRows(
         x,
@@ -86,7 +94,7 @@ function mapRows<Input>(input: Input, stages: Stage[], features: Features): Plai
   const plain = commonForm(input, features);
   if (!plain) throw new PCAError('INVALID_INPUT', `Expected arrays of numbers, but got ${describe(input)}.`);
   requireFeatures(plain, inputs, features);
-  const results = resultsFor(plain, stages[stages.length - 1].outputs);
+  const results = resultsFor(plain, stages.at(-1)!.outputs);
   for (let i = 0; i < sizeOf(plain.leading); i++) {
     const row = plain.row(i, 0, inputs);
     const y = applyToSample(row, stages, results.largest);

@@ -3,7 +3,7 @@
     python scripts/reference/generate.py           # rewrite the files
     python scripts/reference/generate.py --check   # compare with them, and fail on a difference
 
-It needs scikit-learn, SciPy and Rscript with pcaMethods. The tests read only the files.
+It needs scikit-learn, SciPy and Rscript with pcaMethods, FactoMineR and jsonlite. The tests read only the files.
 """
 
 import argparse
@@ -18,6 +18,7 @@ from scipy.spatial import procrustes
 from scipy.spatial.transform import Rotation
 from sklearn.decomposition import PCA
 
+from analysis import analysis_answers
 from kernel import kernel_answers
 from missing import missing_answers
 from sparse_texts import sparse_answers
@@ -151,6 +152,7 @@ def main():
         "kernel.json": kernel_answers(),
         "missing.json": missing_answers(),
         "sparse.json": sparse_answers(),
+        "analysis.json": analysis_answers(),
     }
     problems = []
     for name, answers in files.items():

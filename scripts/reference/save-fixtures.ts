@@ -2,6 +2,7 @@
 // each new format version. It replaces no file, since those stand for what earlier releases wrote.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { AffineMap, chain, IncrementalPCA, kabschSync, PCA, Standardizer, Whitener } from 'tfjs-pca';
+import { rotate } from 'tfjs-pca/analysis';
 
 const lines = readFileSync(new URL('../../test/data/iris.csv', import.meta.url), 'utf8')
   .trim()
@@ -42,6 +43,10 @@ const models = {
   'missing-whitener': await Whitener.fit(holed, { missing: 'drop' }),
   'missing-chain': chain(dropping, await PCA.fit(dropping.transform(iris), { nComponents: 3 })),
   'missing-incremental-pca': await new IncrementalPCA({ missing: 'drop' }).partialFit(holed),
+  varimax: rotate(await PCA.fit(records, { nComponents: 2, scale: true })),
+  'promax-of-missing': rotate(await PCA.fit(holed, { nComponents: 3, missing: 'mean' }), {
+    method: 'promax',
+  }),
 };
 
 for (const [name, model] of Object.entries(models)) {

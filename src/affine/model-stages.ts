@@ -22,6 +22,23 @@ export function pcaStage(
   return coordinateStage({ shift: mean, scale, basis: components, units }, direction);
 }
 
+/** A whitening PCA, and a turn of its scores. */
+export interface Rotation extends Projection {
+  /** Turned scores times its transpose are the PCA's. */
+  readonly rotation: Matrix;
+  /** The PCA's scores times this are the turned ones. */
+  readonly scoreRotation: Matrix;
+}
+
+export function rotatedStage(model: Rotation, direction: Direction): Stage {
+  const stage = pcaStage(model, direction);
+  const [factor] = stage.factors;
+  return {
+    ...stage,
+    factors: direction === 'forward' ? [factor, model.scoreRotation] : [projection(model.rotation), factor],
+  };
+}
+
 export interface Whitening extends Features {
   readonly method: 'pca' | 'zca';
   readonly epsilon: number;

@@ -38,7 +38,7 @@ export function stageOf(terms: Terms): Stage {
   return {
     ...terms,
     inputs: diagonal?.length ?? factors[0].rows,
-    outputs: diagonal?.length ?? factors[factors.length - 1].columns,
+    outputs: diagonal?.length ?? factors.at(-1)!.columns,
     shift: unlessZero(shift),
     offset: unlessZero(offset),
   };

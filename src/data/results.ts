@@ -41,7 +41,7 @@ export function resultsFor(container: Container, outputs?: number): Results {
   const { leading, Storage } = container;
   const width = outputs ?? 1;
   const size = sizeOf(leading) * width;
-  requireAtMost(size, MAX_OUTPUT_SIZE, 'The size of the result', 'Pass fewer rows at a time.');
+  requireAtMost(size, MAX_OUTPUT_SIZE, 'The size of the result', 'Pass fewer rows.');
   const data = Storage && new Storage(size);
   const rows: (number | number[])[] = [];
   return {

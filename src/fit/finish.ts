@@ -34,6 +34,8 @@ export interface Decomposition {
   /** The components whose spread is only rounding. */
   readonly nullComponents: readonly number[];
   readonly totalVariance: number;
+  /** The variance of each scaled column, or 0 where that is only the rounding of its numbers. */
+  readonly columnVariances: Float64Array;
   /** The variance outside the components. Subtracting them from the total could lose all its digits. */
   readonly residualVariance: number;
   readonly mean: Float64Array;
@@ -86,6 +88,7 @@ export async function finish(outcome: Outcome, brief: Brief): Promise<Decomposit
     variances: shares.map((share) => share * unit),
     nullComponents: nullsAmong(components, shares, source.columns),
     totalVariance: isWhole ? unit * sum(pairs.values) : unit,
+    columnVariances: source.columns.shares.map((share, j) => (share > inputNoise[j] ? share * unit : 0)),
     residualVariance: outside > noiseInAll ? outside * unit : 0,
     mean,
     scale,
@@ -131,6 +134,7 @@ export function withoutVariance(
     variances,
     nullComponents: [...variances.keys()],
     totalVariance: 0,
+    columnVariances: new Float64Array(mean.length),
     residualVariance: 0,
     mean,
     scale,

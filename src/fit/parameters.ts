@@ -26,6 +26,8 @@ export interface Projection extends Features {
 /** Such a model may lack the optional ones here too. */
 export interface Parameters extends Projection {
   readonly totalVariance?: number;
+  /** The variance of each scaled column. */
+  readonly columnVariances?: Float64Array;
   /** The variance outside the components. */
   readonly residualVariance?: number;
   readonly nSamples?: number;
@@ -111,6 +113,15 @@ export function noiseVarianceOf({ components, maxComponents, residualVariance }:
   return discarded > 0 ? known(residualVariance, 'totalVariance') / discarded : 0;
 }
 
+/** A model that did not keep them can still tell if its columns were standardized, or if its components hold everything. */
+export function columnVariancesOf(model: Parameters): Float64Array {
+  if (model.columnVariances) return model.columnVariances;
+  const isWhole = model.residualVariance === 0;
+  if (!isWhole && model.standardize) return model.mean.map(() => 1);
+  const spreads = isWhole ? columnSpreads({ ...model, scale: undefined }) : undefined;
+  return known(spreads, 'columnVariance')().map((spread) => spread ** 2);
+}
+
 /** Each column's standard deviation as far as the model knows it. What it left out is spread evenly. */
 export function columnSpreads({
   components,
@@ -134,6 +145,6 @@ export function known<T>(value: T | undefined, name: string): T {
   if (value !== undefined) return value;
   throw new PCAError(
     'INVALID_MODEL',
-    `This needs ${name}, which the model was made without. Pass it when making the model.`,
+    `This needs ${name}, which the model was made without. Pass it when making the model, or fit again.`,
   );
 }

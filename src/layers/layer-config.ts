@@ -7,7 +7,7 @@ import * as rule from '../data/options.js';
 import { isRecord } from '../data/table.js';
 import { splitShiftOnHost } from '../engine/tensor-ops.js';
 import { MAX_MODEL_SIZE, requireAtMost } from '../limits.js';
-import { Fields } from '../saving/fields.js';
+import { Fields, listIn } from '../saving/fields.js';
 import { wholeNumber } from '../saving/shared-fields.js';
 import { type SampleShapes, shapeText } from './shapes.js';
 
@@ -74,7 +74,7 @@ export function readConfig(config: object): LayerLayout {
       `The layer's formatVersion is ${version}, but this release reads up to ${LAYER_FORMAT_VERSION}. Upgrade tfjs-pca.`,
     );
   }
-  const layouts = Array.from(fields.list('stages'), (stage) => readLayout(Fields.parse(stage)));
+  const layouts = Array.from(listIn(fields, 'stages'), (stage) => readLayout(Fields.parse(stage)));
   let size = 0;
   layouts.forEach(({ widths, hasDiagonal, split }, i) => {
     const follows = i === 0 || widths[0] === layouts[i - 1].widths.at(-1);
@@ -103,7 +103,7 @@ function readSampleShape(fields: Fields, name: string, width: number): number[] 
 
 function readLayout(fields: Fields): StageLayout {
   const layout: StageLayout = {
-    widths: Array.from(fields.vector('widths', undefined, rule.positiveInteger)),
+    widths: Array.from(fields.vector('widths', listIn(fields, 'widths').length, rule.positiveInteger)),
     shiftParts: fields.value('shiftParts', wholeNumber(0, 2)),
     hasLargeShift: fields.value('hasLargeShift', rule.boolean),
     hasDiagonal: fields.value('hasDiagonal', rule.boolean),

@@ -1,6 +1,6 @@
 // Probabilistic PCA of incomplete rows by maximum likelihood, from the components of the rows filled with means.
 import { type Matrix, rowRange, transpose } from '../dense/matrix.js';
-import { normalizingFactor } from '../dense/runs.js';
+import { normalizingFactor, sumOfSquares } from '../dense/runs.js';
 import { fixSigns } from '../dense/signs.js';
 import { thinSvd } from '../dense/thin-svd.js';
 import { PCAError } from '../errors.js';
@@ -37,7 +37,7 @@ export async function estimate(
   start: Gaussian,
   settings: EstimateSettings,
   task: Task,
-): Promise<Gaussian & { iterations: number }> {
+): Promise<Gaussian & { columnVariances: Float64Array; iterations: number }> {
   const { center, correction, shares, spread, maxEvaluations } = settings;
   const { rows: k, columns: d } = start.components;
   const gain = normalizingFactor(Math.sqrt(start.variances[0]));
@@ -78,6 +78,7 @@ export async function estimate(
     components,
     variances: values.map((value) => (isExact && value ** 2 < noise ? 0 : unit * (value ** 2 + left))),
     residualVariance: unit * left * (d - k),
+    columnVariances: start.mean.map((_, j) => unit * (sumOfSquares(weights.data, j * (k + 1), k) + left)),
     mean: start.mean.map((value, j) => value + weights.data[j * (k + 1) + k] / factors[j]),
     scale: start.scale,
     iterations: found.evaluations,

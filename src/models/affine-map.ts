@@ -5,7 +5,7 @@ import * as rule from '../data/options.js';
 import type { PlainMatrix, Vector } from '../data/types.js';
 import { toRows } from '../dense/matrix.js';
 import { readBasis, requireOrthonormal } from '../saving/basis.js';
-import { Fields, optionalVector } from '../saving/fields.js';
+import { Fields, listIn, optionalVector } from '../saving/fields.js';
 import type { Description } from '../saving/format.js';
 import { type BytesInput, fieldsOfBytes } from '../saving/from-bytes.js';
 import { describeAffineMap, loadAffineMap, nonZero } from '../saving/transform-fields.js';
@@ -98,7 +98,7 @@ function read(options: AffineMapOptions): Coordinates & Features {
   if (!basis && !fields.has('shift') && typeof scale !== 'object') {
     throw fields.error('Give shift, basis or a vector for scale, so that the number of features is known.');
   }
-  const d = basis?.columns ?? fields.list(fields.has('shift') ? 'shift' : 'scale').length;
+  const d = basis?.columns ?? listIn(fields, fields.has('shift') ? 'shift' : 'scale').length;
   return {
     basis,
     shift: optionalVector(fields, 'shift', d) ?? new Float64Array(d),

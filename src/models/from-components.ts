@@ -19,6 +19,8 @@ export interface ComponentsInput {
   totalVariance?: number;
   explainedVarianceRatio?: Vector;
   noiseVariance?: number;
+  /** The variance of each scaled column, which `describeVariables` needs. */
+  columnVariance?: Vector;
   nSamples?: number;
   featureNames?: readonly string[];
   sampleShape?: readonly number[];
@@ -36,6 +38,7 @@ const RULES: rule.Rules<ComponentsInput> = {
   totalVariance: rule.nonNegative,
   explainedVarianceRatio: rule.vector,
   noiseVariance: rule.nonNegative,
+  columnVariance: rule.vector,
   nSamples: rule.positive,
   featureNames: rule.names,
   sampleShape: rule.shape,
@@ -94,6 +97,7 @@ export function parametersFromComponents(input: ComponentsInput): Parameters {
       ? [...variances.keys()].filter((i) => variances[i] <= NULL_RATIO * variances[0])
       : [],
     totalVariance,
+    columnVariances: optionalVector(fields, 'columnVariance', d, rule.nonNegative),
     residualVariance,
     nSamples,
     maxComponents,

@@ -1,5 +1,6 @@
 import { pcaStage } from '../affine/model-stages.js';
 import type { Direction, Stage } from '../affine/stage.js';
+import type { Squares } from '../affine/tensor-map.js';
 import { checkOptions, either, fraction } from '../data/options.js';
 import type { Data, FitData, Imputed, MatrixData, PerRow, Transformed } from '../data/types.js';
 import { scaled, toRows } from '../dense/matrix.js';
@@ -8,7 +9,14 @@ import { describe, PCAError } from '../errors.js';
 import type { FitInfo } from '../fit/finish.js';
 import { fitComponents } from '../fit/input.js';
 import { PCA_RULES, type PCAOptions } from '../fit/options.js';
-import { columnSpreads, known, noiseVarianceOf, type Parameters, truncated } from '../fit/parameters.js';
+import {
+  columnSpreads,
+  columnVariancesOf,
+  known,
+  noiseVarianceOf,
+  type Parameters,
+  truncated,
+} from '../fit/parameters.js';
 import type { Filling } from '../missing/filler.js';
 import { Fields } from '../saving/fields.js';
 import type { Description } from '../saving/format.js';
@@ -21,6 +29,7 @@ import { Task } from '../task.js';
 import { fillingOf } from './filling.js';
 import { type ComponentsInput, parametersFromComponents } from './from-components.js';
 import { type CovarianceOptions, parametersFromCovariance } from './from-covariance.js';
+import { layoutOf } from './layout.js';
 import {
   mahalanobisStage,
   modelCovariance,
@@ -58,19 +67,11 @@ export class PCA extends Transform {
     if (!(model as Partial<Parameters> | undefined)?.info) {
       throw new PCAError('INVALID_INPUT', 'A PCA is not made with new. Use await PCA.fit(x, options).');
     }
-    const { components, featureNames, sampleShape, missing, info } = model;
-    super({
-      nFeatures: components.columns,
-      nOutputs: components.rows,
-      featureNames,
-      sampleShape,
-      missing,
-      isFloat32: info.precision === 'float32',
-    });
-    this.nComponents = components.rows;
+    super(layoutOf(model));
+    this.nComponents = model.components.rows;
     this.nSamples = model.nSamples;
     this.whiten = model.whiten;
-    this.info = Object.freeze(info);
+    this.info = Object.freeze(model.info);
     this.#model = model;
     Object.freeze(this);
   }
@@ -168,6 +169,11 @@ export class PCA extends Transform {
     return this.vectorView('scale', () => this.#model.scale ?? this.#model.mean.map(() => 1));
   }
 
+  /** The variance of each scaled column. */
+  get columnVariance(): readonly number[] {
+    return this.vectorView('columnVariance', () => columnVariancesOf(this.#model));
+  }
+
   /** The sum of the variances of all the scaled columns. */
   get totalVariance(): number {
     return known(this.#model.totalVariance, 'totalVariance');
@@ -241,8 +247,18 @@ export class PCA extends Transform {
     gain = 1,
     constant = 0,
   ): PerRow<Input> {
-    const options = { squares: { gain, constant }, isFloat32: this.isFloat32 && suitsFloat32(this.#model) };
-    return this.rowMap(name, () => [stage(this.#model)], options).apply(x) as PerRow<Input>;
+    return this.image(name, x, stage, { gain, constant }) as PerRow<Input>;
+  }
+
+  /** @internal Each row after one of the stages of scoring.ts, which is cached under `name`. */
+  image(name: string, x: unknown, stage: (model: Parameters) => Stage, squares?: Squares): unknown {
+    const options = { squares, isFloat32: this.isFloat32 && suitsFloat32(this.#model) };
+    return this.rowMap(name, () => [stage(this.#model)], options).apply(x);
+  }
+
+  /** @internal */
+  get parameters(): Parameters {
+    return this.#model;
   }
 
   /** d × d: the covariance under probabilistic PCA, in the data's own units. */

@@ -16,6 +16,11 @@ export function whitenedStage(model: Parameters): Stage {
   return whitening(model, coordinateStage({ shift, scale, basis, units: deviationsOf(model) }, 'forward'));
 }
 
+/** Those scores, turned back to the columns' own axes. */
+export function zcaStage(model: Parameters): Stage {
+  return whitening(model, stretchingStage(model, reciprocals(deviationsOf(model)), 0));
+}
+
 /** Marks a stage as one that whitens, so that tensors get more digits where float32 would lose a small component. */
 function whitening(model: Parameters, stage: Stage): Stage {
   return { ...stage, spread: columnSpreads(model), whitens: true };

@@ -3,7 +3,6 @@ import * as rule from '../data/options.js';
 import { isRecord, isVector } from '../data/table.js';
 import { type Matrix, zeros } from '../dense/matrix.js';
 import { dotRows } from '../dense/vector-products.js';
-import { toArray } from '../dense/vector.js';
 import { describe, PCAError, type PCAErrorCode } from '../errors.js';
 import { FORMAT, FORMAT_VERSION } from './format.js';
 
@@ -54,9 +53,8 @@ export class Fields {
     return this.has(name) ? this.value<T>(name, check) : undefined;
   }
 
-  /** Without a size, any length from 1 up will do. */
-  vector(name: string, size?: number, check?: rule.Rule): Float64Array {
-    return rule.readVector(name, this.source[name], size ?? this.list(name).length, check, this.code);
+  vector(name: string, size: number, check?: rule.Rule): Float64Array {
+    return rule.readVector(name, this.source[name], size, check, this.code);
   }
 
   rows(name: string, count: number): unknown[] {
@@ -72,7 +70,7 @@ export class Fields {
       stored.data?.byteLength === 8 * rows * columns
     ) {
       // One product shows any entry that is not finite. It also has the engine compile the loop that a first query runs.
-      if (dotRows(toArray(new Float64Array(columns).fill(0.1)), stored).every(Number.isFinite)) return stored;
+      if (dotRows(new Array<number>(columns).fill(0.1), stored).every(Number.isFinite)) return stored;
     }
     // A short row throws here, before its declared size is allocated.
     const read = this.rows(name, rows).map((row, i) =>
@@ -81,13 +79,6 @@ export class Fields {
     const matrix = zeros(rows, columns);
     read.forEach((row, i) => matrix.data.set(row, i * columns));
     return matrix;
-  }
-
-  list(name: string): ArrayLike<unknown> {
-    return this.value(name, {
-      expected: 'an array that is not empty',
-      accepts: (value) => isVector(value) && value.length > 0,
-    });
   }
 
   features(size: number): Features {
@@ -123,4 +114,11 @@ export function optionalVector(
   check?: rule.Rule,
 ): Float64Array | undefined {
   return fields.has(name) ? fields.vector(name, size, check) : undefined;
+}
+
+export function listIn(fields: Fields, name: string): ArrayLike<unknown> {
+  return fields.value(name, {
+    expected: 'an array that is not empty',
+    accepts: (value) => isVector(value) && value.length > 0,
+  });
 }

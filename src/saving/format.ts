@@ -5,7 +5,7 @@ import type { Matrix } from '../dense/matrix.js';
 export const FORMAT = 'tfjs-pca';
 
 /** Raised, with a fixture, whenever an older release would refuse or misread what is written. */
-export const FORMAT_VERSION = 3;
+export const FORMAT_VERSION = 4;
 
 /** What `toJSON` gives: plain JSON data. */
 export interface SavedModel {

@@ -6,7 +6,7 @@ import { HOST_INFO } from '../engine/profile.js';
 import type { Parameters } from '../fit/parameters.js';
 import { magnitudesAlong } from '../sources/source.js';
 import { readAnyMatrix, requireOrthonormal } from './basis.js';
-import { Fields, optionalVector } from './fields.js';
+import { Fields, listIn, optionalVector } from './fields.js';
 import { wholeNumber } from './shared-fields.js';
 
 /** ml-pca's covariance method leaves this much of the first variance, of either sign, in a null direction. */
@@ -18,7 +18,7 @@ export function isMlPca(fields: Fields): boolean {
 
 export function fromMlPca(fields: Fields): Parameters {
   fields.value('name', rule.oneOf('PCA'));
-  const eigenvalues = fields.vector('S', fields.list('S').length);
+  const eigenvalues = fields.vector('S', listIn(fields, 'S').length);
   const axes = readAxes(fields, eigenvalues.length);
   // A model made from a covariance matrix claims to centre, but has no means. Without them ml-pca never scales.
   const isNull = { expected: 'null', accepts: (value: unknown) => value === null };

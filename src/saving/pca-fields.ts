@@ -1,10 +1,14 @@
+import type { Rotation } from '../affine/model-stages.js';
 import * as rule from '../data/options.js';
+import { multiply } from '../dense/multiply.js';
+import { length } from '../dense/vector.js';
+import { finish } from '../dense/work.js';
 import type { Parameters } from '../fit/parameters.js';
 import { requireOrthonormal } from './basis.js';
-import type { Fields } from './fields.js';
+import { type Fields, listIn, optionalVector } from './fields.js';
 import { type Description, description } from './format.js';
 import { readInfo, wholeNumber } from './shared-fields.js';
-import { loadProjection } from './transform-fields.js';
+import { loadProjection, loadRotation } from './transform-fields.js';
 
 export function describePca(model: Parameters): Description {
   const { components } = model;
@@ -28,6 +32,7 @@ export function describePca(model: Parameters): Description {
     nNullComponents: model.nullComponents.length,
     nullComponents: model.nullComponents,
     explainedVariance: model.variances,
+    columnVariance: model.columnVariances,
     mean: model.mean,
     observedMean: model.observedMean,
     scale: model.scale ?? false,
@@ -43,8 +48,8 @@ export function loadPca(fields: Fields): Parameters {
   const info = readInfo(fields);
   // Only a model that was given by hand may lack its variances.
   const isFitted = info.solver !== 'none';
-  if (isFitted) fields.list('explainedVariance');
-  if (standardize) fields.list('scale');
+  if (isFitted) listIn(fields, 'explainedVariance');
+  if (standardize) listIn(fields, 'scale');
   const variance = (name: string) =>
     isFitted || fields.has(name) ? fields.value<number>(name, rule.nonNegative) : undefined;
   const missing = fields.optional<Parameters['missing']>('missing', rule.oneOf('drop', 'mean', 'estimate'));
@@ -55,6 +60,7 @@ export function loadPca(fields: Fields): Parameters {
       missing === 'estimate' ? fields.value('estimatedComponents', wholeNumber(k, d - 1)) : undefined,
     totalVariance: variance('totalVariance'),
     residualVariance: variance('residualVariance'),
+    columnVariances: optionalVector(fields, 'columnVariance', d, rule.nonNegative),
     nSamples: fields.optional(
       'nSamples',
       rule.number(`a number above ddof (${ddof})`, (n) => n > ddof),
@@ -67,4 +73,23 @@ export function loadPca(fields: Fields): Parameters {
     info,
     ...projection,
   };
+}
+
+export function describeRotatedPca(model: Parameters & Rotation): Description {
+  const { rotation, scoreRotation } = model;
+  return { ...describePca(model), version: 4, type: 'RotatedPCA', rotation, scoreRotation };
+}
+
+/** Saving a matrix in float32 changes it by less than this share. */
+const SAVED_ROUNDING = 1e-6;
+
+export function loadRotatedPca(fields: Fields): Parameters & Rotation {
+  fields.value('whiten', { expected: 'true', accepts: (value) => value === true });
+  const pca = loadPca(fields);
+  const { rotation, scoreRotation } = loadRotation(fields, pca);
+  const defect = finish(multiply(rotation, scoreRotation, { transposeA: true }));
+  for (let i = 0; i < defect.rows; i++) defect.data[i * (defect.rows + 1)] -= 1;
+  if (length(defect.data) <= SAVED_ROUNDING * length(rotation.data) * length(scoreRotation.data))
+    return { ...pca, rotation, scoreRotation };
+  throw fields.error('scoreRotation must be the transposed inverse of rotation, but is not.');
 }

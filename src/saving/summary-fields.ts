@@ -5,7 +5,7 @@ import type { PCAOptions } from '../fit/options.js';
 import { MAX_SUMMARY_SIDE, requireAtMost } from '../limits.js';
 import { unlessError } from '../missing/method.js';
 import type { Summary } from '../sources/summary.js';
-import type { Fields } from './fields.js';
+import { type Fields, listIn } from './fields.js';
 import { type Description, description } from './format.js';
 import { readWidth, text, wholeNumber } from './shared-fields.js';
 
@@ -49,7 +49,7 @@ function lowerRows(size: number, from: (index: number) => Float64Array): Float64
 
 /** JSON holds the triangle's rows apart, and bytes hold them end to end. */
 function readTriangle(fields: Fields, d: number): Float64Array[] {
-  const given = fields.list('scatter');
+  const given = listIn(fields, 'scatter');
   if (ArrayBuffer.isView(given)) {
     const packed = fields.vector('scatter', (d * (d + 1)) / 2);
     return lowerRows(d, (i) => packed.subarray((i * (i + 1)) / 2));

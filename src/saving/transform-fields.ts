@@ -1,6 +1,6 @@
 // The transforms' fields. Each `load…` reads only what transforming needs; pca-fields.ts has the rest of a PCA.
 import type { Coordinates } from '../affine/coordinates.js';
-import type { Motion, Whitening } from '../affine/model-stages.js';
+import type { Motion, Rotation, Whitening } from '../affine/model-stages.js';
 import type { Features } from '../data/features.js';
 import * as rule from '../data/options.js';
 import { toArray } from '../dense/vector.js';
@@ -26,6 +26,15 @@ export function loadProjection(fields: Fields): Projection {
     nullComponents: toArray(fields.vector('nullComponents', nullCount, wholeNumber(0, k - 1))),
     whiten,
     ...fields.features(d),
+  };
+}
+
+export function loadRotation(fields: Fields, projection = loadProjection(fields)): Rotation {
+  const k = projection.components.rows;
+  return {
+    ...projection,
+    rotation: fields.matrix('rotation', k, k),
+    scoreRotation: fields.matrix('scoreRotation', k, k),
   };
 }
 

@@ -41,8 +41,6 @@ export interface MomentOptions {
   withProbes?: boolean;
   /** Whether a modest mean may be left in the sums, and folded out of their result. That saves a copy of the data. */
   mayFold?: boolean;
-  /** Whether the spreads matter only through their sum, once the mean is folded. */
-  needsOnlyTotal?: boolean;
   /** Whether more passes over the same blocks will follow. */
   keepsBlocks?: boolean;
 }
@@ -89,11 +87,7 @@ export async function measure(
     const moments = await measureIn(engine, samples, { shift, factor }, options, probes);
     const { mean, spread, sizes, blocks, scatter } = moments;
     const negligible = options.eachColumn ? 0 : NEGLIGIBLE_SPREAD * largestMagnitude(spread);
-    const limit = isStrict
-      ? LARGEST_OFFSET
-      : folds && options.needsOnlyTotal
-        ? Infinity
-        : LARGEST_COLUMN_OFFSET;
+    const limit = isStrict ? LARGEST_OFFSET : LARGEST_COLUMN_OFFSET;
     const drift = mean.map((value, j) => Math.abs(value - shift[j]));
     const isFarOff =
       drift.some((distance, j) => distance > limit * spread[j] && sizes[j] / factor[j] > negligible) ||

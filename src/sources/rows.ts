@@ -44,7 +44,6 @@ export function rowsProblem(given: Samples, known?: ColumnSummary): Problem {
           samples.rows * samples.columns >= SMALLEST_SKETCHED,
         // The fused kernels centre for nothing.
         mayFold: isLeadingOnly && !isFused,
-        needsOnlyTotal: isWide,
         keepsBlocks: !gram && !isWide,
       });
       const { norm, ...columns } = summarizeColumns(moments, samples, preprocessing);

@@ -8,6 +8,7 @@ import {
   type Transform,
   Whitener,
 } from 'tfjs-pca';
+import { rotate } from 'tfjs-pca/analysis';
 import { covarianceOf, randomRotation } from './algebra.js';
 import { iris } from './datasets.js';
 import { moved } from './motions.js';
@@ -23,6 +24,8 @@ export const TRANSFORMS = Object.entries<Make>({
   'PCA of a covariance': () =>
     PCA.fromCovariance(covarianceOf(iris.rows), { mean: iris.expected.mean, scale: true }),
   'PCA from components': async () => PCA.fromComponents({ components: turn.slice(0, 3) }),
+  'a rotated PCA': async (x, precision) =>
+    rotate(await PCA.fit(x, { nComponents: 3, scale: true, precision }), { method: 'promax' }),
   Standardizer: (x, precision) => Standardizer.fit(x, { precision }),
   'PCA whitening': (x, precision) => Whitener.fit(x, { method: 'pca', epsilon: 0.01, precision }),
   ZCA: (x, precision) => Whitener.fit(x, { scale: true, precision }),

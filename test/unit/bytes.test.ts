@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import * as fc from 'fast-check';
 import { AffineMap, Alignment, fromBytes, IncrementalPCA, PCA, Standardizer, Whitener } from 'tfjs-pca';
+import { RotatedPCA } from 'tfjs-pca/analysis';
 import { load } from 'tfjs-pca/runtime';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { covarianceOf } from '../support/algebra.js';
@@ -19,7 +20,7 @@ const FIXTURES = readdirSync(FOLDER, { recursive: true, encoding: 'utf8' })
     ...JSON.parse(readFileSync(new URL(name.replace(/\..*/, '.json'), FOLDER), 'utf8')),
   }));
 
-const CLASSES = { PCA, Standardizer, Whitener, AffineMap, Alignment, IncrementalPCA };
+const CLASSES = { PCA, Standardizer, Whitener, AffineMap, Alignment, IncrementalPCA, RotatedPCA };
 const loaderOf = ({ type }) => CLASSES[type]?.fromBytes ?? fromBytes;
 const dtypesOf = (bytes) =>
   Object.fromEntries(
@@ -30,7 +31,7 @@ test('there are bytes of every type, and of every version', () => {
   expect(new Set(FIXTURES.map(({ saved }) => saved.type))).toEqual(
     new Set([...Object.keys(CLASSES), 'Chain']),
   );
-  expect(new Set(FIXTURES.map(({ saved }) => saved.version))).toEqual(new Set([1, 2, 3]));
+  expect(new Set(FIXTURES.map(({ saved }) => saved.version))).toEqual(new Set([1, 2, 3, 4]));
 });
 
 describe.each(FIXTURES)('$name', ({ name, bytes, saved, rows, transformed }) => {
@@ -176,7 +177,7 @@ test('other files are named by how they begin, and other types by their own name
     'metadata',
   );
   await expectFailure(
-    () => fromBytes(rewritten(pca.toBytes(), (_, fields) => (fields.version = 4))),
+    () => fromBytes(rewritten(pca.toBytes(), (_, fields) => (fields.version = 5))),
     'INVALID_MODEL',
     'Upgrade',
   );
@@ -201,6 +202,7 @@ describe('as float32', () => {
       mean: 'F64',
       scale: 'F64',
       explainedVariance: 'F64',
+      columnVariance: 'F64',
     });
     expectClose(fromBytes(bytes).transform(rows), pca.transform(rows), 5e-6);
   });

@@ -108,7 +108,7 @@ describe('forms of data', async () => {
 test('what is not a transform, or is damaged, is refused', async () => {
   const saved = (await PCA.fit(iris.rows, { nComponents: 2 })).toJSON();
   await expectFailure(() => load(new IncrementalPCA().toBytes()), 'INVALID_MODEL', 'IncrementalPCA');
-  await expectFailure(() => load({ ...saved, version: 4 }), 'INVALID_MODEL', 'Upgrade');
+  await expectFailure(() => load({ ...saved, version: 5 }), 'INVALID_MODEL', 'Upgrade');
   await expectFailure(() => load({ ...saved, mean: [1, 2, 3] }), 'INVALID_MODEL', 'mean');
   await expectFailure(
     () => load({ ...saved, type: 'Chain', nSteps: 2, steps: [saved, saved] }),

@@ -10,6 +10,7 @@ import {
   Standardizer,
   Whitener,
 } from 'tfjs-pca';
+import { RotatedPCA } from 'tfjs-pca/analysis';
 import { describe, expect, test } from 'vitest';
 import { times } from '../support/algebra.js';
 import { iris } from '../support/datasets.js';
@@ -82,13 +83,22 @@ test('a model shares nothing with the object that it saved or was loaded from', 
 
 test('there is a fixture of every type', () => {
   expect(new Set(FIXTURES.map(([, { saved }]) => saved.type))).toEqual(
-    new Set(['PCA', 'Standardizer', 'Whitener', 'AffineMap', 'Alignment', 'Chain', 'IncrementalPCA']),
+    new Set([
+      'PCA',
+      'Standardizer',
+      'Whitener',
+      'AffineMap',
+      'Alignment',
+      'Chain',
+      'IncrementalPCA',
+      'RotatedPCA',
+    ]),
   );
 });
 
 describe.each(FIXTURES)('%s', (_, { saved, rows, transformed, restored, logLikelihood }) => {
   /** A model may lack these, and then says so when they are needed. */
-  const OPTIONAL = ['featureNames', 'sampleShape', 'missing', 'nSamples', 'root'];
+  const OPTIONAL = ['featureNames', 'sampleShape', 'missing', 'nSamples', 'columnVariance', 'root'];
 
   test('loads, and gives the outputs of the release that saved it', async () => {
     const loaded = load(saved);
@@ -134,7 +144,7 @@ describe.each(FIXTURES)('%s', (_, { saved, rows, transformed, restored, logLikel
   });
 
   test('is refused if it is of a newer version', () =>
-    expectFailure(() => load({ ...saved, version: 4 }), 'INVALID_MODEL', /version is 4.*Upgrade/));
+    expectFailure(() => load({ ...saved, version: 5 }), 'INVALID_MODEL', /version is 5.*Upgrade/));
 });
 
 test('a model takes the lowest version that holds it', async () => {
@@ -165,7 +175,7 @@ test('components that are no longer orthonormal are refused', async () => {
 });
 
 test('each class loads only its own type', async () => {
-  const classes = { PCA, Standardizer, Whitener, AffineMap, Alignment, IncrementalPCA };
+  const classes = { PCA, Standardizer, Whitener, AffineMap, Alignment, IncrementalPCA, RotatedPCA };
   for (const [, { saved }] of FIXTURES) {
     for (const [name, Class] of Object.entries(classes)) {
       if (name === saved.type) expect(Class.fromJSON(saved)).toBeInstanceOf(Class);
