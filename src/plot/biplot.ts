@@ -1,11 +1,12 @@
 // Gabriel's (1971) biplot, scaled as R's is: standardized scores, with loadings for arrows.
+import type { PlotOptions } from '@observablehq/plot';
 import { columnNames } from '../analysis/checks.js';
 import type { Data } from '../data/types.js';
 import { deviationsOf } from '../fit/parameters.js';
 import { type Arrow, arrowMarks } from './arrows.js';
 import { draw, type Figure } from './draw.js';
 import { clamp, extentOf, type Interval, resized, spanOf } from './interval.js';
-import type { Layout } from './layout.js';
+import { type Layout, widthOf } from './layout.js';
 import { caption } from './legend.js';
 import { ifKnown, isPca, type LinearModel, loadingsOf, requireLinearModel } from './model.js';
 import { checkPlotOptions, countOrAll, merged } from './options.js';
@@ -22,7 +23,7 @@ export interface BiplotOptions extends ScatterOptions {
 const [MAX_WHOLE, DEFAULT_ARROWS] = [16, 10];
 
 /** The longest arrow, as a share of the dots' mean span. */
-const REACH = 0.42;
+const REACH = 0.48;
 
 /** Room for names beyond the tips, as a share of the arrows' length. */
 const OVERSHOOT = 1.12;
@@ -40,13 +41,10 @@ export function biplot(model: LinearModel, x: Data, options: BiplotOptions = {})
   const points = standardized(scoresOf(model, x, components), model, components);
   const longest = arrowsOf(model, components).slice(0, count);
   const note = count < nFeatures ? `The ${longest.length} longest of ${formatCount(nFeatures)} arrows` : '';
-  const { layout, extents, ours, theirs } = scatterOf(
-    model,
-    x,
-    points,
-    rest,
-    note ? caption(note) : undefined,
-  );
+  const { layout, extents, ours, theirs } = scatterOf(model, x, points, rest, {
+    frameHeight: clamp(0.72 * widthOf(rest), [230, 720]),
+    note: note ? caption(note) : undefined,
+  });
 
   const arrows = stretched(longest, REACH * ((spanOf(extents[0]) + spanOf(extents[1])) / 2 || 1));
   const withArrows = (['x', 'y'] as const).map((axis, index) =>
@@ -56,7 +54,8 @@ export function biplot(model: LinearModel, x: Data, options: BiplotOptions = {})
     ),
   );
   const marks = [arrowMarks(arrows, clamp(layout.frameWidth / 3, [70, 180]))];
-  return draw(layout, merged(ours(atOneScale(withArrows, layout)), { ariaLabel: 'Biplot', marks }), theirs);
+  const domains = atOneScale(withArrows, layout, theirs);
+  return draw(layout, merged(ours(domains), { ariaLabel: 'Biplot', marks }), theirs);
 }
 
 /** Dots times arrows must give the data. Loadings hold the components' spreads, so the scores may not. */
@@ -88,9 +87,15 @@ function stretched(arrows: Arrow[], reach: number): Arrow[] {
   });
 }
 
-/** Widens one domain until a unit is as long on both axes. Otherwise the picture's angles would be false. */
-function atOneScale(domains: Interval[], { frameWidth, frameHeight }: Layout): Interval[] {
+/** Makes a unit as long on both axes, or the picture's angles would be false. A domain of the user's sets that length. */
+function atOneScale(
+  domains: Interval[],
+  { frameWidth, frameHeight }: Layout,
+  { x, y }: PlotOptions,
+): Interval[] {
   const sides = [frameWidth, frameHeight].map((side) => Math.max(1, side - 2 * INSET));
-  const perPixel = Math.max(...domains.map((domain, axis) => spanOf(domain) / sides[axis]));
+  const given = [x, y].map((scale) => scale?.domain && extentOf(scale.domain as Iterable<number>));
+  const binding = given.some(Boolean) ? given : domains;
+  const perPixel = Math.max(...binding.map((domain, axis) => (domain ? spanOf(domain) / sides[axis] : 0)));
   return domains.map((domain, axis) => resized(domain, perPixel * sides[axis]));
 }

@@ -39,7 +39,11 @@ export function coloringOf(option: ColorOption | undefined, x: unknown, rows: nu
   const { value, ...theirs } = (isScale ? option : { value: option }) as ColorScale & { value?: unknown };
   if (value === undefined) return { scale: isScale ? theirs : undefined };
 
-  const values = readValues(typeof value === 'string' ? fieldOf(x, value) : value, rows);
+  const given = readValues(typeof value === 'string' ? fieldOf(x, value) : value, rows);
+  // Two dates for one moment are different objects, but must be one group.
+  const values = isOrdinal(theirs)
+    ? given.map((each) => (each instanceof Date ? Plot.formatIsoDate(each) : each))
+    : given;
   const counts = new Map<unknown, number>();
   for (const each of values) if (each !== undefined) counts.set(each, (counts.get(each) ?? 0) + 1);
   const base = { label: typeof value === 'string' ? value : undefined, unknown: MUTED };
@@ -83,9 +87,11 @@ function readValues(given: unknown, rows: number): unknown[] {
   });
 }
 
+const isOrdinal = ({ type }: ColorScale) => type === 'categorical' || type === 'ordinal';
+
 /** Whole numbers are taken for classes while each can have a look of its own. */
-function areLabels(distinct: unknown[], { type }: ColorScale): boolean {
-  if (type) return type === 'categorical' || type === 'ordinal';
+function areLabels(distinct: unknown[], scale: ColorScale): boolean {
+  if (scale.type) return isOrdinal(scale);
   if (distinct.length <= MAX_GROUPS && distinct.every(Number.isInteger)) return true;
   return !distinct.every((value) => typeof value === 'number' || value instanceof Date);
 }

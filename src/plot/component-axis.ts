@@ -13,7 +13,7 @@ export function componentAxis(model: Model, components: readonly number[], width
   const titles = components.map((index) => componentTitle(model, index).split(' '));
   const names = components.map((index) => componentName(model, index));
   const hasShares = widestOf(titles.flat()) + GAP <= room;
-  const step = roundStep((widestOf(names) + GAP) / room);
+  const step = roundStep((widestOf(names) + 1.5 * GAP) / room);
   return {
     type: 'linear',
     domain: [0.5, components.length + 0.5],

@@ -91,7 +91,7 @@ export function controlChart(pca: PCA, x: Data, options: ControlChartOptions = {
         axis: null,
         domain: panels.map(({ name }) => name),
         padding: 0,
-        paddingInner: (2 * GAP) / (frameHeight + GAP),
+        paddingInner: panels.length > 1 ? (2 * GAP) / (frameHeight + GAP) : 0,
       },
       marks: panels.map((panel) => [
         axisMarks(panel, rest.y?.type === 'log'),
@@ -141,11 +141,11 @@ function rowMarks({ name, values, limit, top }: Panel, rows: readonly number[], 
     title: (row: number) => `Row ${row}: ${name} = ${formatNumber(values[row])}`,
     budget: MAX_DOTS,
   };
-  const heading = `${name}: ${formatCount(above.length)} of ${formatCount(rows.length)} above ${formatNumber(limit)}`;
+  const heading = `${name} limit ${formatNumber(limit)}: ${formatCount(above.length)} of ${formatCount(rows.length)} above`;
   return [
     dots(within, { ...shared, className: 'within', fill: ACCENT, r }),
     dots(above, { ...shared, className: 'above', fill: ALARM, r: r + 0.5 }),
-    Plot.ruleY([limit / top], { fy, className: 'limit', stroke: ALARM, strokeDasharray: '5 3' }),
+    Plot.ruleY([limit / top], { fy, className: 'limit', strokeDasharray: '5 3' }),
     Plot.text([heading], { fy, frameAnchor: 'top-left', dy: -19, fontWeight: 600, clip: false }),
   ];
 }

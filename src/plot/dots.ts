@@ -1,6 +1,7 @@
 // Plot's dot mark, for any number of rows.
 import * as Plot from '@observablehq/plot';
 import { clamp } from './interval.js';
+import { isInFrame } from './layout.js';
 import { redraw } from './redraw.js';
 import { type Crowd, thin } from './thinning.js';
 
@@ -20,44 +21,41 @@ export interface DotsOptions extends Pick<
 /** Beyond this many dots, a group that came last would cover the others. */
 const MAX_IN_ORDER = 1000;
 
+const OPACITY = 0.75;
+
 /** Smaller dots for a fuller frame. */
 export function radiusFor(count: number, area: number): number {
-  return Math.round(10 * clamp(0.12 * Math.sqrt(area / count), [1.5, 3.5])) / 10;
+  return Math.round(10 * clamp(0.17 * Math.sqrt(area / count), [1.8, 3.5])) / 10;
 }
 
 export function dots(
   rows: readonly number[],
   { title, layer, budget, ...options }: DotsOptions,
 ): Plot.Markish {
-  const opacity = rows.length > budget ? 0.5 : 0.8;
-
   const render = redraw(({ index, values, dimensions }) => {
     const [x, y] = [values.x!, values.y!] as number[][];
     const inSight = index.filter((dot) => isInFrame(x[dot], y[dot], dimensions));
     const crowd: Crowd = { x, y, layer: (dot) => layer?.(rows[dot]) ?? 0 };
     const { counts, cell } = thin(inSight, crowd, budget);
-    const drawn = { x: [] as number[], y: [] as number[], r: [] as number[] };
-    const [fillOpacity, titles] = [[] as number[], [] as string[]];
+    const drawn = { x: [], y: [], r: [], fillOpacity: [], stroke: [], title: [] } as Record<
+      string,
+      unknown[]
+    >;
     for (const [dot, count] of counts) {
       drawn.x[dot] = hundredths(x[dot]);
       drawn.y[dot] = hundredths(y[dot]);
+      if (count === 1) drawn.title[dot] = title(rows[dot]);
       // One dot covers as much, and as densely, as those that it stands for.
-      drawn.r[dot] = hundredths(count > 1 ? Math.max(options.r, 0.7 * cell) : options.r);
-      if (count > 1) fillOpacity[dot] = hundredths(1 - (1 - opacity) ** Math.sqrt(count));
-      else titles[dot] = title(rows[dot]);
+      else drawn.fillOpacity[dot] = hundredths(1 - (1 - OPACITY) ** count);
+      // A few dots above a crowd need an outline to be seen.
+      const isRaised = cell > 0 && crowd.layer(dot) > 0;
+      if (isRaised) drawn.stroke[dot] = 'currentColor';
+      drawn.r[dot] = count > 1 || isRaised ? hundredths(Math.max(options.r, 0.7 * cell)) : options.r;
     }
-    return { index: [...counts.keys()], ...drawn, fillOpacity, title: titles };
+    return { ...drawn, index: [...counts.keys()] };
   });
-  const mark = { ...options, fillOpacity: opacity, render };
+  const mark = { ...options, fillOpacity: OPACITY, render };
   return Plot.dot(rows, rows.length > MAX_IN_ORDER ? Plot.shuffle({ ...mark, seed: 1 }) : mark);
-}
-
-function isInFrame(x: number, y: number, frame: Plot.Dimensions): boolean {
-  const { width, height, marginTop, marginRight, marginBottom, marginLeft } = frame;
-  // The pixel of slack is for rounding, where a dot lies on the edge.
-  return (
-    x > marginLeft - 1 && x < width - marginRight + 1 && y > marginTop - 1 && y < height - marginBottom + 1
-  );
 }
 
 /** Seventeen digits would double the size of a file. */

@@ -69,3 +69,11 @@ function headings({ figure, title, subtitle }: Plot.PlotOptions): (Banner | unde
     typeof subtitle === 'string' ? caption(subtitle) : undefined,
   ];
 }
+
+export function isInFrame(x: number, y: number, frame: Plot.Dimensions): boolean {
+  const { width, height, marginTop, marginRight, marginBottom, marginLeft } = frame;
+  // The pixel of slack is for rounding, where a dot lies on the edge.
+  return (
+    x > marginLeft - 1 && x < width - marginRight + 1 && y > marginTop - 1 && y < height - marginBottom + 1
+  );
+}

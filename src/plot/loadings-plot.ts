@@ -43,7 +43,8 @@ const RULES = {
   values: oneOf('loadings', 'weights'),
 };
 
-const MIN_CELL_WIDTH = 34;
+/** Enough for a share in the heading. */
+const MIN_CELL_WIDTH = 48;
 const MAX_FRAME_HEIGHT = 900;
 const MIN_LINE = FONT_SIZE + 2;
 const GAP = 10;

@@ -1,4 +1,5 @@
 // What the plots read from a model: the names of its components, and whatever it knows of their variances.
+import { isRecord } from '../data/table.js';
 import { describe, PCAError } from '../errors.js';
 import type { KernelPCA } from '../kernel/kernel-pca.js';
 import { requireTransform } from '../models/chain.js';
@@ -13,7 +14,7 @@ export type Model = LinearModel | KernelPCA;
 export const isPca = (model: Model): model is PCA => 'hotellingT2' in model;
 
 export const isKernelPca = (value: unknown): value is KernelPCA =>
-  value instanceof Object && 'kernel' in value && 'eigenvalues' in value;
+  isRecord(value) && 'kernel' in value && 'eigenvalues' in value;
 
 export function requireLinearModel(value: unknown): asserts value is LinearModel {
   if (isKernelPca(value))

@@ -5,12 +5,12 @@ import { type Coloring, coloringOf, type ColorOption } from './coloring.js';
 import { dots, radiusFor } from './dots.js';
 import { confidenceEllipse } from './ellipse.js';
 import { clamp, extentOf, type Interval, resized, spanOf } from './interval.js';
-import { type Layout, layoutOf, widthOf } from './layout.js';
+import { type Layout, layoutOf } from './layout.js';
 import { type Banner, unlessReplaced } from './legend.js';
 import { componentTitle, type Model } from './model.js';
 import type { Pair, Points } from './scores.js';
 import { formatNumber } from './text.js';
-import { ACCENT } from './theme.js';
+import { ACCENT, BACKGROUND, CENTERED_TITLE } from './theme.js';
 
 export interface ScatterOptions extends Omit<Plot.PlotOptions, 'color'> {
   /** The components along x and y, counted from 0. Default `[0, 1]`: PC1 and PC2. */
@@ -45,8 +45,11 @@ export const INSET = 10;
 
 const MAX_DOTS = 6000;
 
-/** A group with at most this share of the rows is drawn above the crowd, and never merged into it. */
+/** A group with at most this share of the rows could be lost in a crowd. */
 const RARE = 0.01;
+
+/** The rows of rare groups that may have dots of their own, out of `MAX_DOTS`. */
+const MAX_RAISED = 1000;
 
 /** The frame grows to this many times the dots' span for an ellipse, which can be vast for a group of three. */
 const MAX_GROWTH = 2;
@@ -56,20 +59,11 @@ export function scatterOf(
   data: unknown,
   points: Points,
   options: ScatterOptions,
-  note?: Banner,
+  { frameHeight, note }: { frameHeight: number; note?: Banner },
 ): Scatter {
   const { components = FIRST_TWO, color, ellipses = false, ...rest } = options;
   const coloring = coloringOf(color, data, points.x.length);
   const theirs = { ...rest, color: coloring.scale };
-  const layout = layoutOf(theirs, {
-    frameHeight: clamp(0.6 * widthOf(rest), [220, 640]),
-    marginTop: 26,
-    marginRight: 16,
-    marginBottom: 36,
-    marginLeft: 46,
-    banners: [unlessReplaced(coloring.legend, theirs), note],
-  });
-
   const groups = rowsByGroup(points.rows, coloring);
   const confidence = ellipses === true ? 0.95 : ellipses;
   const outlines = [...groups].flatMap(([label, rows]) =>
@@ -84,19 +78,22 @@ export function scatterOf(
     );
   });
 
+  const layout = layoutOf(theirs, {
+    frameHeight,
+    marginTop: 8,
+    marginRight: 16,
+    marginBottom: 38,
+    marginLeft: hasLongTicks(extents[1]) ? 72 : 50,
+    banners: [unlessReplaced(coloring.legend, theirs), note],
+  });
   const marks = [
     Plot.ruleX([0], { strokeOpacity: 0.3, clip: true }),
     Plot.ruleY([0], { strokeOpacity: 0.3, clip: true }),
     coloredDots(points, coloring, groups, layout),
-    Plot.line(outlines, {
-      className: 'ellipses',
-      x: ({ at }) => at[0],
-      y: ({ at }) => at[1],
-      stroke: coloring.groups ? { value: 'label', scale: 'color' } : 'currentColor',
-      clip: true,
-    }),
+    outlines.length > 0 ? ellipseMarks(outlines, coloring) : null,
   ];
   const axis = (index: number, domain: Interval, pixels: number): Plot.ScaleOptions => ({
+    ...CENTERED_TITLE,
     label: componentTitle(model, components[index]),
     domain,
     ticks: Math.max(3, pixels / 70),
@@ -116,7 +113,21 @@ export function scatterOf(
   };
 }
 
-/** Whether Plot would write ticks with more digits than the margin holds. */
+/** Each has a pale edge, or it would vanish among dots of its own colour. */
+function ellipseMarks(outlines: { at: Pair; label: unknown }[], { groups }: Coloring): Plot.Markish {
+  const path: Plot.LineOptions = { x: ({ at }) => at[0], y: ({ at }) => at[1], z: 'label', clip: true };
+  const stroke = groups ? { value: 'label', scale: 'color' as const } : 'currentColor';
+  return [
+    Plot.line(outlines, { ...path, stroke: BACKGROUND, strokeWidth: 3.5, strokeOpacity: 0.8 }),
+    Plot.line(outlines, { ...path, className: 'ellipses', stroke }),
+  ];
+}
+
+function hasLongTicks(domain: Interval): boolean {
+  return spanOf(domain) < 0.5 || spanOf(domain) > 500;
+}
+
+/** Whether Plot would write ticks with more digits than a margin holds. */
 function isExtreme(domain: Interval): boolean {
   return spanOf(domain) < 0.01 || spanOf(domain) > 1e4;
 }
@@ -129,17 +140,25 @@ function rowsByGroup(rows: readonly number[], { values, groups }: Coloring): Map
   return members;
 }
 
+/** Each row's layer: 0 for the crowd, and a higher one for each rare group, with the rarest on top. */
+function layersOf(groups: (readonly number[])[], rowCount: number): Uint16Array {
+  const layers = new Uint16Array(rowCount);
+  let room = MAX_RAISED;
+  for (const group of groups.sort((a, b) => a.length - b.length)) {
+    if (group.length > Math.min(room, RARE * rowCount)) break;
+    for (const row of group) layers[row] = room;
+    room -= group.length;
+  }
+  return layers;
+}
+
 function coloredDots(
   { x, y, rows }: Points,
   { values, groups }: Coloring,
   members: Map<unknown, readonly number[]>,
   { frameWidth, frameHeight }: Layout,
 ): Plot.Markish {
-  const layers = new Uint16Array(x.length);
-  [...members.values()]
-    .filter((group) => group.length <= RARE * rows.length)
-    .sort((a, b) => b.length - a.length)
-    .forEach((group, index) => group.forEach((row) => (layers[row] = index + 1)));
+  const layers = layersOf([...members.values()], x.length);
   const hasSymbols = new Set(groups?.values()).size > 1;
   return dots(rows, {
     className: 'scores',

@@ -2,13 +2,13 @@ import * as Plot from '@observablehq/plot';
 import { boolean } from '../data/options.js';
 import { componentAxis } from './component-axis.js';
 import { draw, type Figure } from './draw.js';
-import { clamp } from './interval.js';
+import { clamp, extentOf } from './interval.js';
 import { layoutOf, widthOf } from './layout.js';
 import { swatches, unlessReplaced } from './legend.js';
 import { componentName, type LinearModel, requireLinearModel, sharesOf } from './model.js';
 import { checkPlotOptions } from './options.js';
 import { formatNumber, formatShare } from './text.js';
-import { ACCENT } from './theme.js';
+import { ACCENT, CENTERED_TITLE } from './theme.js';
 
 /** Options of {@link screePlot}. */
 export interface ScreePlotOptions extends Plot.PlotOptions {
@@ -41,20 +41,21 @@ export function screePlot(model: LinearModel, options: ScreePlotOptions = {}): F
 
   const layout = layoutOf(rest, {
     frameHeight: clamp(0.45 * widthOf(rest), [180, 360]),
-    marginTop: 26,
-    marginRight: 16,
+    marginTop: 12,
+    marginRight: 22,
     marginBottom: 34,
-    marginLeft: 46,
+    marginLeft: shares ? 60 : 72,
     banners: [hasTotal ? unlessReplaced(LEGEND, rest) : undefined],
   });
   const isRoomy = layout.frameWidth / bars.length >= ROOMY;
   const halfWidth = isRoomy ? 0.42 : 0.5;
+  // A log scale has no 0 for the bars to stand on.
+  const base = rest.y?.type === 'log' ? extentOf(bars.map(({ value }) => value || NaN))[0] / 2 : 0;
   const marks = [
-    Plot.rectY(bars, {
+    Plot.rect(bars, {
       x1: ({ place }) => place - halfWidth,
       x2: ({ place }) => place + halfWidth,
-      // An explicit y2, since stacking starts at 0, which a log scale lacks.
-      y1: rest.y?.type === 'log' ? undefined : 0,
+      y1: base,
       y2: 'value',
       fill: ACCENT,
       title: 'title',
@@ -70,10 +71,11 @@ export function screePlot(model: LinearModel, options: ScreePlotOptions = {}): F
       ariaLabel: 'Scree plot',
       x: componentAxis(model, [...bars.keys()], layout.frameWidth),
       y: {
+        ...CENTERED_TITLE,
         label: shares ? 'Share of variance' : 'Variance',
         tickFormat: shares ? '~%' : formatNumber,
         ticks: 5,
-        nice: true,
+        nice: base === 0,
         grid: rest.grid ?? true,
       },
       marks,

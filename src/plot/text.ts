@@ -16,7 +16,7 @@ export function formatNumber(value: number): string {
 
 /** In ems, for the wider of the usual system fonts. */
 function widthOfCharacter(character: string): number {
-  if (character >= '\u2e80' || /[mwMW%@\u2026]/.test(character)) return 1;
+  if (character >= '\u2e80' || /[mwMW%@\u2026\u2212]/.test(character)) return 1;
   if (/[ijltfrI.,:;'()/ -]/.test(character)) return 0.37;
   return /[A-Z]/.test(character) ? 0.72 : 0.62;
 }

@@ -8,5 +8,11 @@ export const MUTED = '#cfcfcf';
 export const FONT_SIZE = 11;
 export const LINE_HEIGHT = 16;
 
+/** Plot's name for the colour behind it, which a page's CSS can set. */
+export const BACKGROUND = 'var(--plot-background)';
+
+/** Plot puts the title of y in the top corner, which is the legend's place here. */
+export const CENTERED_TITLE = { labelAnchor: 'center', labelArrow: 'none' } as const;
+
 /** Keeps text legible above dots and lines. */
-export const HALO = { fill: 'currentColor', stroke: 'var(--plot-background)', strokeWidth: 3 } as const;
+export const HALO = { fill: 'currentColor', stroke: BACKGROUND, strokeWidth: 3 } as const;
