@@ -49,7 +49,7 @@ const obstacles = insisted ? {} : await probeBackends();
 if (Object.keys(obstacles).length > 0) {
   process.once('exit', () => {
     console.warn(describeObstacles(obstacles));
-    console.warn('Their tests did not run. Add them with `npm run setup:backends`; see docs/backends.md.');
+    console.warn('Their tests did not run. Add them with `npm run setup:backends`; see docs/contributing.md.');
   });
 }
 

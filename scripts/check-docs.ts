@@ -1,4 +1,4 @@
-// Type-checks every TypeScript snippet in the manual against the source, and checks the manual's links to files.
+// Type-checks every TypeScript snippet in the manual against the source, and checks the manual's links.
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { tsc } from './tsc.js';
@@ -22,6 +22,7 @@ writeFileSync(
 
 const pages = [
   'README.md',
+  'CHANGELOG.md',
   ...readdirSync('docs')
     .filter((name) => name.endsWith('.md'))
     .map((name) => join('docs', name)),
@@ -33,9 +34,19 @@ for (const page of pages) {
     const line = text.slice(0, index).split('\n').length;
     writeFileSync(join(FOLDER, `${basename(page)}-${line}.ts`), `${'\n'.repeat(line)}${code}export {};\n`);
   }
-  for (const [, target] of text.matchAll(/\]\((?!https?:)([^)#]+)/g)) {
-    if (!existsSync(join(dirname(page), target)))
-      throw new Error(`${page} links to ${target}, which is missing.`);
+  for (const [, link, file, anchor] of text.matchAll(/\]\((?!https?:)(([^)#]*)#?([^)]*))/g)) {
+    const target = file ? join(dirname(page), file) : page;
+    if (!existsSync(target) || (anchor && !anchorsOf(target).includes(anchor)))
+      throw new Error(`${page} links to ${link}, which is missing.`);
   }
 }
 tsc('-p', FOLDER);
+
+function anchorsOf(page: string): string[] {
+  return Array.from(readFileSync(page, 'utf8').matchAll(/^#+ (.+)/gm), ([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+}

@@ -94,6 +94,6 @@ if (python) console.warn(`${python}, so its tests will not run. Install micromam
 if (Object.keys(obstacles).length === 0) {
   console.log('tfjs-node, WebGL and WebGPU are ready.');
 } else {
-  console.error(`${describeObstacles(obstacles)}\ndocs/backends.md says what each needs.`);
+  console.error(`${describeObstacles(obstacles)}\ndocs/contributing.md says what each needs.`);
   process.exitCode = 1;
 }

@@ -19,7 +19,7 @@ export async function useDawn() {
   }
   if (!adapter) {
     throw new Error(
-      'Dawn found no adapter. On Linux it needs libvulkan1 and a driver; see docs/backends.md.',
+      'Dawn found no adapter. On Linux it needs libvulkan1 and a driver; see docs/contributing.md.',
     );
   }
 
