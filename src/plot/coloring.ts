@@ -6,6 +6,7 @@ import { describe, PCAError } from '../errors.js';
 import { extentOf, type Interval } from './interval.js';
 import { type Banner, ramp, type Swatch, swatches } from './legend.js';
 import { merged } from './options.js';
+import { readNow } from './readback.js';
 import { formatCount } from './text.js';
 import { MUTED } from './theme.js';
 
@@ -62,7 +63,7 @@ function fieldOf(x: unknown, name: string): unknown {
 }
 
 function readValues(given: unknown, rows: number): unknown[] {
-  const list = isTensor(given) ? given.dataSync() : given;
+  const list = !isTensor(given) ? given : given.dtype === 'string' ? given.dataSync() : readNow(given);
   if (typeof list !== 'object' || list === null || !('length' in list)) {
     throw new PCAError(
       'INVALID_OPTION',

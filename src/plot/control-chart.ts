@@ -1,5 +1,5 @@
 import * as Plot from '@observablehq/plot';
-import { perRow, requirePca } from '../analysis/checks.js';
+import { requirePca } from '../analysis/checks.js';
 import { type ControlLimitOptions, type ControlLimits, limitsFrom } from '../analysis/control-limits.js';
 import * as rule from '../data/options.js';
 import { isRecord, isTensor } from '../data/table.js';
@@ -11,6 +11,7 @@ import { draw, type Figure } from './draw.js';
 import { clamp, extentOf } from './interval.js';
 import { layoutOf, widthOf } from './layout.js';
 import { checkPlotOptions } from './options.js';
+import { numbersOf } from './readback.js';
 import { finiteRows } from './scores.js';
 import { formatCount, formatNumber, widestOf } from './text.js';
 import { ACCENT, ALARM } from './theme.js';
@@ -56,10 +57,10 @@ export function controlChart(pca: PCA, x: Data, options: ControlChartOptions = {
       'INVALID_OPTION',
       'limits already have a confidence. Pass it to controlLimits instead.',
     );
-  const t2 = perRow(pca.hotellingT2(x));
+  const t2 = numbersOf(pca.hotellingT2(x));
   const errors: unknown = pca.reconstructionError(x);
   const isRounded = isTensor(errors);
-  const q = perRow(errors);
+  const q = numbersOf(errors);
   const rows = finiteRows(t2, q);
   const limits = given ?? limitsFrom(pca, q, confidence, isRounded);
   const panels = [panelOf('T²', t2, limits.t2)];

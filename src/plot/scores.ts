@@ -1,9 +1,10 @@
 // Reads two components' scores out of whatever kind of result a transform gives.
-import { perRow } from '../analysis/checks.js';
+
 import type { Data } from '../data/types.js';
 import { vectorOf } from '../dense/vector.js';
 import { PCAError } from '../errors.js';
 import { isPca, type Model, requireComponents } from './model.js';
+import { numbersOf } from './readback.js';
 
 export type Pair = readonly [x: number, y: number];
 
@@ -26,8 +27,7 @@ export function scoresOf(model: Model, data: Data, components: Pair): Points {
   const canTruncate = isPca(model) && model.missing !== 'estimate';
   const lean = canTruncate ? model.truncate(Math.max(...components) + 1) : model;
   try {
-    const result: unknown = (lean as { transform(data: Data): unknown }).transform(data);
-    const values = perRow(Array.isArray(result) ? result.flat() : result);
+    const values = numbersOf((lean as { transform(data: Data): unknown }).transform(data));
     const k = lean.nComponents;
     const [x, y] = components.map((index) => vectorOf(values.length / k, (row) => values[row * k + index]));
     return { x, y, rows: finiteRows(x, y) };

@@ -1,0 +1,26 @@
+// A plot is drawn at once, so it must read tensors without waiting.
+import * as tf from '@tensorflow/tfjs-core';
+import { perRow } from '../analysis/checks.js';
+import { isTensor } from '../data/table.js';
+import { valuesOf } from '../engine/device.js';
+import { PCAError } from '../errors.js';
+
+/** WebGPU reads through a canvas, which in some browsers gives only zeros. A 1 after the values shows that. */
+export function readNow(tensor: tf.Tensor): Float32Array {
+  const values = valuesOf(() => tf.concat([tf.reshape(tensor, [-1]), tf.ones([1], tensor.dtype)]));
+  if (values.at(-1) === 1) return values.subarray(0, -1);
+  throw new PCAError(
+    'BACKEND_FAILURE',
+    'This backend cannot read a tensor synchronously here. Pass await tensor.array() instead.',
+  );
+}
+
+/** The numbers of a model's result, row after row. A tensor is disposed of. */
+export function numbersOf(result: unknown): number[] | Float64Array {
+  if (!isTensor(result)) return perRow(Array.isArray(result) ? result.flat() : result);
+  try {
+    return new Float64Array(readNow(result));
+  } finally {
+    result.dispose();
+  }
+}
