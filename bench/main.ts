@@ -19,6 +19,7 @@ const SECTIONS: Record<string, string[][]> = {
   missing: [['missing']],
   kernel: [['kernel']],
   analysis: [['analysis']],
+  plots: [['plots']],
   breadth: [['breadth']],
   shipping: [['shipping']],
   cliffs: [

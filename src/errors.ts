@@ -35,6 +35,6 @@ export function describe(value: unknown): string {
   if (typeof value === 'function') return 'a function';
   if (Array.isArray(value)) return `an array of length ${value.length}`;
   if (typeof value === 'object' && value !== null)
-    return `an object (${value.constructor?.name ?? 'Object'})`;
+    return `an object (${value.constructor?.name || 'Object'})`;
   return String(value);
 }

@@ -32,10 +32,12 @@ export interface Rotation extends Projection {
 
 export function rotatedStage(model: Rotation, direction: Direction): Stage {
   const stage = pcaStage(model, direction);
-  const [factor] = stage.factors;
   return {
     ...stage,
-    factors: direction === 'forward' ? [factor, model.scoreRotation] : [projection(model.rotation), factor],
+    factors:
+      direction === 'forward'
+        ? [...stage.factors, model.scoreRotation]
+        : [projection(model.rotation), ...stage.factors],
   };
 }
 

@@ -7,13 +7,13 @@ import type { PCA } from '../models/pca.js';
 import { residualStage, zcaStage } from '../models/scoring.js';
 import { requirePca } from './checks.js';
 
-/** One term for each row and column, in the kind of data that went in. */
-export interface Contributions<Input> {
+/** One term for each row and column, in the kind of data that went in. As a type and not an interface, it can leave `tf.tidy`. */
+export type Contributions<Input> = {
   /** A row's terms sum to its `hotellingT2`. */
   readonly t2: Transformed<Input>;
   /** A row's terms sum to its `reconstructionError`. */
   readonly q: Transformed<Input>;
-}
+};
 
 /** Splits each row's T² and Q among its columns. No term is negative. */
 export function contributions<Input extends Data>(pca: PCA, x: Input): Contributions<Input> {

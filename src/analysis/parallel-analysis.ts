@@ -26,6 +26,7 @@ import { summarizeColumns } from '../sources/spreads.js';
 import { isSparse } from '../sparse/read.js';
 import { isStream } from '../streaming/source.js';
 import { Task, type TaskOptions } from '../task.js';
+import { sampleQuantile } from './quantiles.js';
 
 /** Options of {@link parallelAnalysis}. */
 export interface ParallelAnalysisOptions extends DataOptions, TaskOptions, Pick<PCAOptions, 'scale'> {
@@ -40,7 +41,7 @@ export interface ParallelAnalysisOptions extends DataOptions, TaskOptions, Pick<
 }
 
 export interface ParallelAnalysis {
-  /** How many leading components exceed their thresholds. It is 0 if the columns look independent. */
+  /** How many components exceed their thresholds before the first that does not. It may be 0. */
   readonly nComponents: number;
   /** The variance of each of the data's min(n, d) components. */
   readonly variances: number[];
@@ -89,7 +90,7 @@ export async function parallelAnalysis(
   }
   task.complete();
 
-  const thresholds = vectorOf(shares.length, (i) => quantileOf(rowOf(byChance, i), quantile));
+  const thresholds = vectorOf(shares.length, (i) => sampleQuantile(quantile, rowOf(byChance, i)));
   const firstShort = shares.findIndex((share, i) => share <= thresholds[i] + ROUNDING);
   const inUnits = (values: Float64Array) => toArray(values.map((share) => share * totalVariance));
   return {
@@ -133,7 +134,8 @@ async function centeredColumns(given: Table, options: ParallelAnalysisOptions, t
     { ...samples, epsilon: given.epsilon },
     settings,
   );
-  const factor = mean.map((_, j) => norm && 1 / ((scale?.[j] ?? 1) * norm * Math.sqrt(samples.rows)));
+  const gain = norm > 0 ? 1 / (norm * Math.sqrt(samples.rows)) : 0;
+  const factor = mean.map((_, j) => gain / (scale?.[j] ?? 1));
   return { columns: await task.run(transposedCopy(samples.table as HostTable, mean, factor)), totalVariance };
 }
 
@@ -170,12 +172,4 @@ function* spectrumOf(matrix: Matrix): Work<Float64Array> {
   const products = yield* gram(matrix, matrix.rows <= matrix.columns ? 'rows' : 'columns');
   const { values } = yield* symmetricEigen(products, 0);
   return values.map((value) => Math.max(0, value));
-}
-
-/** Interpolates between neighbours, as NumPy and R do by default. Sorts the values in place. */
-function quantileOf(values: Float64Array, share: number): number {
-  values.sort();
-  const place = share * (values.length - 1);
-  const [below, above] = [values[Math.floor(place)], values[Math.ceil(place)]];
-  return below + (place % 1) * (above - below);
 }

@@ -57,6 +57,7 @@ export function rotate(pca: PCA, options: RotateOptions = {}): RotatedPCA {
   const turned = finish(multiply(turn, loadings));
   const signs = fixSigns(turned);
   const order = descendingOrder(sizesOfRows(turned, length));
+  // The model keeps both matrices as R would, with one column for each rotated component.
   const arranged = (axes: Matrix) => withoutNegativeZero(transpose(selectRows(scaled(axes, signs), order)));
   return new RotatedPCA({
     ...model,

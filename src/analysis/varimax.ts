@@ -1,7 +1,7 @@
 // Kaiser's varimax: the rotation that most spreads out the squares within each row of loadings.
 import { identity, type Matrix, rowOf, zeros } from '../dense/matrix.js';
 import { multiply } from '../dense/multiply.js';
-import { rotate, sumOfSquares } from '../dense/runs.js';
+import { rotate as rotateRuns, sumOfSquares } from '../dense/runs.js';
 import { thinSvd } from '../dense/thin-svd.js';
 import { sum } from '../dense/vector.js';
 import { finish } from '../dense/work.js';
@@ -56,7 +56,7 @@ function turnPlanes(loadings: Matrix, turn: Matrix): boolean {
       const angle = bestAngle(rowOf(loadings, p), rowOf(loadings, q));
       if (angle === 0) continue;
       for (const { data, columns } of [loadings, turn])
-        rotate(data, p * columns, q * columns, columns, Math.cos(angle), Math.sin(angle));
+        rotateRuns(data, p * columns, q * columns, columns, Math.cos(angle), Math.sin(angle));
       hasMoved = true;
     }
   }

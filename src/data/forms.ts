@@ -90,7 +90,7 @@ function isRecordRow(row: object, reading: Features): boolean {
 
 /** An instance of a class counts only if it looks like a record, since a container's own fields are not its data. */
 function hasFields(value: Keyed, names?: readonly string[]): boolean {
-  if (ArrayBuffer.isView(value)) return false;
+  if (ArrayBuffer.isView(value) || typeof value.mapAsync === 'function') return false;
   if (names) return isPlainObject(value) || (names[0] in value && !isRecord(value[names[0]]));
   if (isArrayLike(value)) return false;
   const fields = Object.values(value);

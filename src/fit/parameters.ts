@@ -92,6 +92,7 @@ export function truncated<P extends Parameters>(parameters: P, count: number): P
     // A copy, so that the larger model can be collected.
     components: { ...kept, data: kept.data.slice() },
     variances: variances?.slice(0, count),
+    columnVariances: parameters.columnVariances ?? impliedColumnVariances(parameters),
     nullComponents: nullComponents.filter((i) => i < count),
     residualVariance: residualVariance === undefined ? undefined : residualVariance + sum(dropped),
   };
@@ -113,13 +114,15 @@ export function noiseVarianceOf({ components, maxComponents, residualVariance }:
   return discarded > 0 ? known(residualVariance, 'totalVariance') / discarded : 0;
 }
 
-/** A model that did not keep them can still tell if its columns were standardized, or if its components hold everything. */
 export function columnVariancesOf(model: Parameters): Float64Array {
-  if (model.columnVariances) return model.columnVariances;
-  const isWhole = model.residualVariance === 0;
-  if (!isWhole && model.standardize) return model.mean.map(() => 1);
-  const spreads = isWhole ? columnSpreads({ ...model, scale: undefined }) : undefined;
-  return known(spreads, 'columnVariance')().map((spread) => spread ** 2);
+  const ones = model.standardize ? model.mean.map(() => 1) : undefined;
+  return known(model.columnVariances ?? impliedColumnVariances(model) ?? ones, 'columnVariance');
+}
+
+/** Components that leave nothing tell each column's variance. */
+function impliedColumnVariances({ components, variances, residualVariance }: Parameters) {
+  if (residualVariance !== 0) return undefined;
+  return columnSpreads({ components, variances })?.().map((spread) => spread ** 2);
 }
 
 /** Each column's standard deviation as far as the model knows it. What it left out is spread evenly. */

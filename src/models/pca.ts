@@ -25,6 +25,7 @@ import { fromMlPca, isMlPca } from '../saving/ml-pca.js';
 import { describePca, loadPca } from '../saving/pca-fields.js';
 import { wholeNumber } from '../saving/shared-fields.js';
 import { countExceeding } from '../solvers/goal.js';
+import { isStream } from '../streaming/source.js';
 import { Task } from '../task.js';
 import { fillingOf } from './filling.js';
 import { type ComponentsInput, parametersFromComponents } from './from-components.js';
@@ -88,6 +89,12 @@ export class PCA extends Transform {
     options?: PCAOptions,
   ): Promise<{ model: PCA; scores: Transformed<Input> }> {
     return withHeld(x, async (held) => {
+      if (isStream(held)) {
+        throw new PCAError(
+          'INVALID_INPUT',
+          'fitTransform does not take a stream. Use PCA.fit, and then transform each of its elements.',
+        );
+      }
       const model = await PCA.fit(held, options);
       try {
         const scores = await new Task(options).run(model.forwardMap().applyInSteps(held));

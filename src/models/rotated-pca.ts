@@ -5,7 +5,7 @@ import { gram, multiply } from '../dense/multiply.js';
 import { length, vectorOf } from '../dense/vector.js';
 import { finish } from '../dense/work.js';
 import { PCAError } from '../errors.js';
-import { columnSpreads, deviationsOf, known, type Parameters } from '../fit/parameters.js';
+import { columnSpreads, columnVariancesOf, deviationsOf, known, type Parameters } from '../fit/parameters.js';
 import type { Filling } from '../missing/filler.js';
 import { Fields } from '../saving/fields.js';
 import type { Description } from '../saving/format.js';
@@ -56,10 +56,15 @@ export class RotatedPCA extends Transform {
     });
   }
 
-  /** Those as shares of the total variance. */
+  /** Those over the total variance. Correlated components overlap, so after promax they can add up to more than 1. */
   get explainedVarianceRatio(): readonly number[] {
     const total = known(this.#model.totalVariance, 'totalVariance');
     return this.vectorView('ratio', () => this.explainedVariance.map((variance) => variance / total));
+  }
+
+  /** The variance of each scaled column. */
+  get columnVariance(): readonly number[] {
+    return this.vectorView('columnVariance', () => columnVariancesOf(this.#model));
   }
 
   /** k × k, as R's `rotmat`: these loadings are its transpose times those of the PCA. */

@@ -16,7 +16,7 @@ test('contributions are tensors, made with no readback', async () => {
   const pca = owned(await PCA.fit(rows, options));
   const x = tensorOf(rows);
   const reads = countReads();
-  const { t2, q } = tf.tidy(() => ({ ...contributions(pca, x) }));
+  const { t2, q } = tf.tidy(() => contributions(pca, x));
   expect(reads).toEqual([]);
   const expected = contributions(pca, rows);
   expectClose([await read(t2), await read(q)], [expected.t2, expected.q], 1e-5, 1e-4);

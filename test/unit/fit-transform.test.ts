@@ -1,3 +1,4 @@
+import { data } from '@tensorflow/tfjs';
 import { PCA } from 'tfjs-pca';
 import { expect, test } from 'vitest';
 import { expectFailure } from '../support/expectations.js';
@@ -20,4 +21,16 @@ test('an abort after the fit stops the transform', async () => {
   const stop = new AbortController();
   const onProgress = ({ fraction }) => fraction === 1 && setImmediate(() => stop.abort());
   await expectFailure(() => PCA.fitTransform(rows, { signal: stop.signal, onProgress }), 'ABORTED');
+});
+
+test('a stream is refused before any of it is read', async () => {
+  let isRead = false;
+  const stream = (async function* () {
+    isRead = true;
+    yield [1, 2];
+  })();
+  await expectFailure(() => PCA.fitTransform(stream as any), 'INVALID_INPUT', 'PCA.fit');
+  expect(isRead).toBe(false);
+  const pca = PCA.fromComponents({ components: [[1, 0]] });
+  await expectFailure(() => pca.transform(data.array([[1, 2]]) as any), 'INVALID_INPUT', 'dataset.map');
 });

@@ -3,7 +3,7 @@ import { PCA, Standardizer } from 'tfjs-pca';
 import { contributions, controlLimits } from 'tfjs-pca/analysis';
 import { describe, expect, test } from 'vitest';
 import answers from '../data/analysis.json';
-import { mapEntries, product, times } from '../support/algebra.js';
+import { identity, mapEntries, product, times } from '../support/algebra.js';
 import { DATASETS, digits, iris, wine } from '../support/datasets.js';
 import { expectAlike, expectClose, expectFailure } from '../support/expectations.js';
 import { hide, isComplete } from '../support/holes.js';
@@ -59,6 +59,43 @@ describe('controlLimits', () => {
       expect(shareAbove(pca.reconstructionError(rows), q)).toBe(0);
       expect(t2).toBe(controlLimits(pca.truncate(3), rows).t2);
       if (pca.nComponents === 3) expect(pca.reconstructionError([5, 3, 4, 4 + 1e-8])).toBeGreaterThan(q);
+    }
+  });
+
+  test('holds for wide data, given other rows than the fitted ones', async () => {
+    const pca = await PCA.fit(randomRows(50, 300, 1), { nComponents: 3 });
+    const { q } = controlLimits(pca, randomRows(2000, 300, 2));
+    expectClose(shareAbove(pca.reconstructionError(randomRows(2000, 300, 3)), q), 0.05, 0.015);
+  });
+
+  test.each([30, 100, 1e6])('is not brought down by one outlier of %d', async (size) => {
+    const rows = normalRows(5000, 1);
+    const pca = await PCA.fit(rows, { nComponents: 3 });
+    const { q } = controlLimits(pca, rows.with(0, rows[0].with(2, size)));
+    expect(shareAbove(pca.reconstructionError(rows), q)).toBeLessThan(0.051);
+  });
+
+  test('does not depend on the size of a column that the components hold', async () => {
+    const [q, same] = await Promise.all(
+      [1e4, 1e13].map(async (size) => {
+        const rows = mapEntries(randomRows(500, 5), (value, j) => (j ? value : size * value));
+        return controlLimits(await PCA.fit(rows, { nComponents: 1, precision: 'float64' }), rows).q;
+      }),
+    );
+    expectClose(same, q, 0, 1e-3);
+  });
+
+  test('holds for errors that are nearly equal, and for any number of rows', async () => {
+    const design = [
+      [150, 1.2],
+      [150, 1.5],
+      [200, 1.2],
+      [200, 1.5],
+    ];
+    expectClose(controlLimits(await PCA.fit(design, { nComponents: 1 }), design).q, 0.15 ** 2, 1e-12);
+    for (const nSamples of [1e7, 1e9, 1e15]) {
+      const pca = PCA.fromComponents({ components: identity(2), explainedVariance: [2, 1], nSamples });
+      expectClose(controlLimits(pca, design).t2, -2 * Math.log(0.05), 0, 1e-6);
     }
   });
 

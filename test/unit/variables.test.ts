@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { IncrementalPCA, PCA } from 'tfjs-pca';
-import { describeVariables } from 'tfjs-pca/analysis';
+import { describeVariables, rotate } from 'tfjs-pca/analysis';
 import { expect, test } from 'vitest';
 import answers from '../data/analysis.json';
 import { covarianceOf, mapEntries, transposed } from '../support/algebra.js';
@@ -48,6 +48,17 @@ test('correlations are those of the columns with the scores, whatever the shape 
     { seed: 1, numRuns: 40 },
   ));
 
+test.each(['varimax', 'promax'] as const)('so are those after %s', async (method) => {
+  const rotated = rotate(await PCA.fit(digits.rows, { nComponents: 4 }), { method });
+  expectClose(correlationsOf(rotated), measuredCorrelations(rotated, digits.rows), 1e-9);
+  const contributions = transposed(describeVariables(rotated).map(({ contribution }) => contribution));
+  expectClose(
+    contributions.map((row) => row.reduce((a, b) => a + b)),
+    [100, 100, 100, 100],
+    1e-9,
+  );
+});
+
 test('every way to a model gives the same table', async () => {
   const { rows } = digits;
   const options = { nComponents: 3 };
@@ -79,6 +90,7 @@ test('a model saved without those variances works where they can be told', async
   for (const options of [{ nComponents: 2, scale: true }, { scale: tabulate(13, (j) => j + 1) }]) {
     const pca = await PCA.fit(wine.rows, options);
     expectClose(correlationsOf(without(pca)), correlationsOf(pca), 1e-9);
+    expectClose(correlationsOf(without(pca).truncate(1)), correlationsOf(pca.truncate(1)), 1e-9);
   }
   const leading = without(await PCA.fit(wine.rows, { nComponents: 2 }));
   await expectFailure(() => describeVariables(leading), 'INVALID_MODEL', 'columnVariance');
