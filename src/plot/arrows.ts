@@ -1,7 +1,7 @@
 // A biplot's arrows, with their names.
 import * as Plot from '@observablehq/plot';
-import { placeNames } from './name-placement.js';
-import { redraw } from './redraw.js';
+import { placeNames, type Point } from './name-placement.js';
+import { redraw, type Rendering } from './redraw.js';
 import { shorten, textWidth } from './text.js';
 import { HALO } from './theme.js';
 
@@ -15,23 +15,44 @@ export interface Arrow {
 /** The arrows come longest first. One whose name finds no free place keeps it as a tooltip. */
 export function arrowMarks(arrows: readonly Arrow[], maxNameWidth: number): Plot.Markish {
   const names = arrows.map(({ name }) => shorten(name, maxNameWidth));
-  const render = redraw(({ index, scales, values, dimensions }) => {
-    const origin = { x: scales.x!(0) as number, y: scales.y!(0) as number };
-    const tips = index.map((i) => ({
-      x: values.x![i] as number,
-      y: values.y![i] as number,
-      width: textWidth(names[i]),
-    }));
-    const [named, x, y] = [[], [], []] as number[][];
-    placeNames(tips, origin, dimensions).forEach((place, at) => {
-      if (!place) return;
-      named.push(index[at]);
-      [x[index[at]], y[index[at]]] = [place.x, place.y];
-    });
-    return { index: named, x, y };
+  // A name and its leader are two marks, which each find the same places.
+  const placesOf = ({ scales, dimensions }: Rendering) => {
+    const inPixels = (x: number, y: number) => ({ x: scales.x!(x) as number, y: scales.y!(y) as number });
+    const tips = arrows.map(({ x, y }, i) => ({ ...inPixels(x, y), width: textWidth(names[i]) }));
+    return placeNames(tips, inPixels(0, 0), dimensions);
+  };
+  const leaders = redraw((rendering) => {
+    const { index, x, y } = channelsOf(placesOf(rendering).map((place) => place?.leader));
+    return { index, x2: x, y2: y };
   });
+  const texts = redraw((rendering) => channelsOf(placesOf(rendering)));
+  const shaft = { x1: 0, y1: 0, x2: 'x', y2: 'y', clip: true };
   return [
-    Plot.arrow(arrows, { x1: 0, y1: 0, x2: 'x', y2: 'y', title: 'name', strokeWidth: 1.2, clip: true }),
-    Plot.text(arrows, { ...HALO, className: 'names', x: 'x', y: 'y', title: 'name', text: names, render }),
+    Plot.arrow(arrows, { ...shaft, title: 'name', strokeWidth: 1.2 }),
+    Plot.link(arrows, {
+      ...shaft,
+      x1: 'x',
+      y1: 'y',
+      strokeWidth: 1,
+      strokeDasharray: '1 2',
+      render: leaders,
+    }),
+    Plot.text(arrows, {
+      ...HALO,
+      className: 'names',
+      x: 'x',
+      y: 'y',
+      title: 'name',
+      text: names,
+      render: texts,
+    }),
   ];
+}
+
+function channelsOf(points: (Point | undefined)[]) {
+  return {
+    index: [...points.keys()].filter((i) => points[i]),
+    x: points.map((point) => point?.x),
+    y: points.map((point) => point?.y),
+  };
 }

@@ -13,14 +13,16 @@ export function componentAxis(model: Model, components: readonly number[], width
   const titles = components.map((index) => componentTitle(model, index).split(' '));
   const names = components.map((index) => componentName(model, index));
   const hasShares = widestOf(titles.flat()) + GAP <= room;
-  const step = roundStep((widestOf(names) + 1.5 * GAP) / room);
+  const leastStep = (widestOf(names) + 1.5 * GAP) / room;
+  const step = roundStep(leastStep);
+  const isNamed = (place: number) => place % step === 0 || (place === 1 && step - 1 >= leastStep);
   return {
     type: 'linear',
     domain: [0.5, components.length + 0.5],
     label: null,
     tickSize: 0,
     tickPadding: 6,
-    ticks: components.map((_, at) => at + 1).filter((place) => place % step === 0),
+    ticks: components.map((_, at) => at + 1).filter(isNamed),
     tickFormat: (place: number) => (hasShares ? titles[place - 1]?.join('\n') : names[place - 1]),
   };
 }

@@ -12,10 +12,18 @@ export type Figure = ReturnType<typeof Plot.plot>;
 const UNFIT_FOR_XML = /(?!\n)[\p{Cc}\u00a0\ufffe\uffff]/gu;
 
 export function draw(layout: Layout, ours: Plot.PlotOptions, theirs: Plot.PlotOptions): Figure {
-  const all = merged({ ...ours, marks: [ours.marks, layout.header] }, theirs);
-  const figure = Plot.plot({ ...all, ...layout.size, document: documentOf(theirs) });
+  const { style, ...all } = merged({ ...ours, marks: [ours.marks, layout.header] }, theirs);
+  // Plot assigns text to the element's `style`, which linkedom does not allow.
+  const isText = typeof style === 'string';
+  const figure = Plot.plot({
+    ...all,
+    ...layout.size,
+    style: isText ? null : style,
+    document: documentOf(theirs),
+  });
   // In a figure, Plot's own legends come before the plot.
   const svg = [figure, ...Array.from(figure.children)].filter(({ localName }) => localName === 'svg').at(-1)!;
+  if (isText) svg.setAttribute('style', style);
   svg.setAttribute('font-size', `${FONT_SIZE}`);
   svg.setAttributeNS('http://www.w3.org/2000/xmlns/', 'xmlns', 'http://www.w3.org/2000/svg');
   cleanText(svg);

@@ -1,7 +1,7 @@
 import type * as Plot from '@observablehq/plot';
 
 /** A mark's channels after scaling: positions are in pixels, and colours are CSS. */
-type Scaled = { [Name in 'x' | 'y' | 'r' | 'fill' | 'fillOpacity' | 'title']?: unknown[] };
+type Scaled = { [Name in 'x' | 'y' | 'x2' | 'y2' | 'r' | 'fill' | 'fillOpacity' | 'title']?: unknown[] };
 
 export interface Rendering {
   /** The data to draw, as indices into the channels. */

@@ -94,6 +94,10 @@ describe.each(PLOTS)('%s', (_, plot) => {
     expect(all(svg, OUR_MARKS).length).toBe(all(plain, OUR_MARKS).length);
   });
 
+  test('takes a style as text', () => {
+    expect(plot(two, iris.rows, { document, style: 'color: red' }).style.color).toBe('red');
+  });
+
   test('says what is wrong', async () => {
     await expectFailure(() => plot(two, iris.rows), 'INVALID_OPTION', /no page.*linkedom.*jsdom/);
     await expectFailure(
