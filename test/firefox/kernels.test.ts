@@ -1,14 +1,10 @@
-// Playwright cannot drive a stock Firefox, so the page posts its result to the server that it came from.
-import { spawn } from 'node:child_process';
+// The page runs the kernels itself and posts the result, since a script that a driver injects escapes the policy.
 import { once } from 'node:events';
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
-import { expect, onTestFinished, test } from 'vitest';
-import { findFirefox } from '../../scripts/firefox.js';
+import { afterAll, onTestFinished, test } from 'vitest';
+import { launchFirefox } from '../../scripts/firefox.js';
 import { expectExactRun, kernelRunScript } from '../support/hosts.js';
 
 const SCRIPT = `${await kernelRunScript()}
@@ -16,25 +12,10 @@ const SCRIPT = `${await kernelRunScript()}
     .catch((error) => ({ error: String(error) }))
     .then((report) => fetch('/', { method: 'POST', body: JSON.stringify(report) }));`;
 
-/** Keeps a new profile from calling home: no name resolves, and nothing is asked for. */
-const PREFERENCES = {
-  'network.dns.disabled': true,
-  'network.captive-portal-service.enabled': false,
-  'network.connectivity-service.enabled': false,
-  'datareporting.policy.dataSubmissionEnabled': false,
-  'browser.aboutwelcome.enabled': false,
-  'browser.startup.homepage_override.mstone': 'ignore',
-};
+const browser = await launchFirefox();
+afterAll(() => browser.close());
 
 async function reportUnder(policy: string) {
-  const firefox = findFirefox();
-  expect(firefox, 'the path of Firefox').toBeDefined();
-  const profile = await mkdtemp(join(tmpdir(), 'tfjs-pca-firefox-'));
-  const lines = Object.entries(PREFERENCES).map(
-    ([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});`,
-  );
-  await writeFile(join(profile, 'user.js'), lines.join('\n'));
-
   const server = createServer(async (request, response) => {
     if (request.method === 'POST') server.emit('report', await json(request));
     const isScript = request.url === '/run.js';
@@ -43,18 +24,10 @@ async function reportUnder(policy: string) {
     response.end(isScript ? SCRIPT : '<!doctype html><script src="/run.js"></script>');
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  const page = await browser.newPage();
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
-  const browser = spawn(firefox!, ['--headless', '--no-remote', '--profile', profile, url], {
-    stdio: 'ignore',
-  });
-  const exit = once(browser, 'exit');
-  onTestFinished(async () => {
-    browser.kill();
-    await exit;
-    server.close();
-    await rm(profile, { recursive: true, force: true, maxRetries: 5 });
-  });
-  const [report] = await Promise.race([once(server, 'report'), exit.then(() => [{ error: 'Firefox quit' }])]);
+  const [[report]] = await Promise.all([once(server, 'report'), page.goto(url, { timeout: 0 })]);
   return report;
 }
 

@@ -15,6 +15,19 @@ export function create<Tag extends keyof HTMLElementTagNameMap>(
   return element;
 }
 
+// Any narrower, and a plot's margins would overlap.
+const NARROWEST_PLOT = 220;
+
+export const plotWidthIn = (holder: HTMLElement) => Math.max(holder.clientWidth, NARROWEST_PLOT);
+
+/** The class that gives a message its colours. */
+export type Tone = 'hint' | 'passed' | 'warning' | 'error';
+
+export function showMessage(element: HTMLElement, text: string, tone: Tone): void {
+  element.textContent = text;
+  element.className = tone;
+}
+
 export function saveFile(name: string, type: string, text: string): void {
   const href = URL.createObjectURL(new Blob([text], { type }));
   create('a', { href, download: name }).click();

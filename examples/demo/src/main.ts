@@ -1,79 +1,120 @@
+// The page's state, and what each control makes out of date.
 import { type Analysis, analyze } from './analysis.js';
-import { readTable, type Table } from './csv/read-table.js';
+import { CsvError } from './csv/csv-error.js';
+import { type Layout, layOut, withRole } from './csv/layout.js';
+import { readSheet } from './csv/sheet.js';
+import { readTable, type Table } from './csv/table.js';
 import { writeScores } from './csv/write-scores.js';
-import { clearDataNotes, currentSource, describeTable, readOptions, setUpDataPanel } from './data-panel.js';
 import { byId, saveFile } from './dom.js';
-import { showFailure, startJob } from './jobs.js';
+import { enqueue, type Job, restartWith, type Task } from './jobs.js';
+import { explain } from './messages.js';
+import { clearPreview, revealColumn, showPreview } from './preview/preview.js';
 import { resetSettings, settingsFor, setUpSettingsPanel } from './settings-panel.js';
-import { timeBackends } from './timing.js';
-import { hideResults, showResults } from './views/results.js';
-import { showValidation } from './views/summary.js';
-import { addTiming, clearTimings } from './views/timings.js';
+import { chosenDecimalMark, chosenSeparator, currentSource, setUpSourcePanel } from './source-panel.js';
+import { timingJob } from './timing-panel.js';
+import { clearResults, markOutdated, showResults } from './views/results.js';
+import { showValidation, showVerdict } from './views/summary.js';
 
+// Each follows from the one before, and is undefined while it is out of date.
+let text: string | undefined;
+let layout: Layout | undefined;
 let table: Table | undefined;
 let analysis: Analysis | undefined;
 
-function fit(): void {
-  startJob('Fitting', async (task) => {
-    try {
-      if (!table) {
-        const bytes = new Uint8Array(await currentSource().read());
-        task.signal.throwIfAborted();
-        table = readTable(bytes, readOptions());
-        describeTable(table);
-      }
-      analysis = await analyze(table, settingsFor(table), task);
-      showResults(analysis);
-    } catch (error) {
-      // The old plots would pass for the result of the new settings.
-      analysis = undefined;
-      hideResults();
-      throw error;
-    }
+/** Repeats the steps that are out of date. */
+async function update(task: Task): Promise<Analysis> {
+  if (analysis) return analysis;
+  const read = text ?? (await currentSource().read(task.signal));
+  task.signal.throwIfAborted();
+  text = read;
+  layout ??= previewed(layOut(readSheet(text, chosenSeparator())));
+  table ??= readTable(layout, chosenDecimalMark());
+  const fitted = await analyze(table, settingsFor(table), task);
+  task.signal.throwIfAborted();
+  clearErrors();
+  showResults(fitted);
+  return (analysis = fitted);
+}
+
+function previewed(next: Layout): Layout {
+  showPreview(next, {
+    chooseHeader: (number) => changeLayout(previewed(layOut(next.sheet, number))),
+    chooseRole: (column, role) => changeLayout(previewed(withRole(next, column, role))),
   });
+  return next;
 }
 
-function readAndFit(): void {
-  table = undefined;
-  clearDataNotes();
-  fit();
-}
-
-function validate(): void {
-  startJob('Validating', async (task) => {
-    if (analysis) showValidation(await analysis.pca.validate(analysis.table.rows, task));
-  });
-}
-
-function time(): void {
-  const [rows, columns] = byId<HTMLSelectElement>('timing-size').value.split('x').map(Number);
-  startJob('Timing', async (task) => {
-    clearTimings();
-    for await (const timing of timeBackends(rows, columns, task)) addTiming(timing);
-  });
-}
-
-function saveScores(): void {
-  // Without a byte-order mark, Excel does not read labels as UTF-8.
-  if (analysis)
-    saveFile('scores.csv', 'text/csv', `\uFEFF${writeScores(analysis.scores, analysis.table.label)}`);
-}
-
-function saveModel(): void {
-  try {
-    if (analysis) saveFile('model.json', 'application/json', JSON.stringify(analysis.pca));
-  } catch (error) {
-    // A very large model does not fit in a string.
-    showFailure(error);
-  }
-}
-
-byId('validate').addEventListener('click', validate);
-byId('time').addEventListener('click', time);
-byId('download-scores').addEventListener('click', saveScores);
-byId('download-model').addEventListener('click', saveModel);
-setUpSettingsPanel(fit);
-setUpDataPanel(() => {
+function changeSource(): void {
+  text = undefined;
+  clearPreview();
+  clearResults();
   resetSettings(currentSource().scale);
-  readAndFit();
-}, readAndFit);
+  changeLayout(undefined);
+}
+
+function changeLayout(next: Layout | undefined): void {
+  layout = next;
+  table = undefined;
+  refit();
+}
+
+function refit(): void {
+  analysis = undefined;
+  clearErrors();
+  restartWith(fitJob);
+  markOutdated('A new fit is under way.');
+}
+
+function clearErrors(): void {
+  for (const id of ['error', 'table-error']) byId(id).textContent = '';
+}
+
+function showFitFailure(error: unknown): void {
+  const isInTable = error instanceof CsvError;
+  if (isInTable && error.column !== undefined) revealColumn(error.column);
+  const alert = byId(isInTable ? 'table-error' : 'error');
+  alert.textContent = explain(error);
+  alert.scrollIntoView({ block: 'nearest' });
+  markOutdated(explain(error));
+}
+
+const fitJob: Job = {
+  title: 'Fitting',
+  done: 'Fitted.',
+  run: async (task) => void (await update(task)),
+  onFailure: showFitFailure,
+  onCancel: () => markOutdated('The new fit was cancelled. Press Fit.'),
+};
+
+/** A job that works on the results, which are brought up to date first. */
+function jobOnResults(title: string, done: string, use: (analysis: Analysis, task: Task) => unknown): Job {
+  return {
+    title,
+    done,
+    run: async (task) => void (await use(await update(task), task)),
+    onFailure: (error) => (analysis ? showVerdict(explain(error), 'error') : showFitFailure(error)),
+  };
+}
+
+const BUTTON_JOBS: Record<string, Job> = {
+  validate: jobOnResults('Validating', 'Validated.', async ({ pca, table }, task) => {
+    const validation = await pca.validate(table.rows, task);
+    if (!task.signal.aborted) showValidation(validation);
+  }),
+  'download-scores': jobOnResults('Saving the scores', 'Saved.', ({ pca, table }) =>
+    // Without a byte-order mark, Excel does not read labels as UTF-8.
+    saveFile('scores.csv', 'text/csv', `\uFEFF${writeScores(pca.transform(table.rows), table)}`),
+  ),
+  'download-model': jobOnResults('Saving the model', 'Saved.', ({ pca }) =>
+    saveFile('model.json', 'application/json', JSON.stringify(pca)),
+  ),
+  time: timingJob,
+};
+
+for (const [id, job] of Object.entries(BUTTON_JOBS)) byId(id).addEventListener('click', () => enqueue(job));
+setUpSettingsPanel(refit);
+setUpSourcePanel({
+  source: changeSource,
+  separator: () => changeLayout(undefined),
+  decimalMark: () => changeLayout(layout),
+});

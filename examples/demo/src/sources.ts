@@ -2,6 +2,7 @@
 import digitsUrl from '../../../test/data/digits.csv?url';
 import irisUrl from '../../../test/data/iris.csv?url';
 import wineUrl from '../../../test/data/wine.csv?url';
+import { download } from './network.js';
 
 export interface Source {
   title: string;
@@ -9,31 +10,44 @@ export interface Source {
   credit?: string;
   /** Whether columns have different units, so that scaling should start switched on. */
   scale: boolean;
-  read(): Promise<ArrayBuffer>;
+  read(signal: AbortSignal): Promise<string>;
 }
+
+const IRIS_SPECIES = ['setosa', 'versicolor', 'virginica'];
 
 export const BUNDLED: Record<string, Source> = {
   digits: {
     title: 'Handwritten digits',
     credit: 'E. Alpaydin and C. Kaynak, UCI optical recognition of handwritten digits, test set',
     scale: false,
-    read: () => download(digitsUrl),
+    read: (signal) => downloadText(digitsUrl, signal),
   },
-  iris: { title: 'Iris flowers', credit: 'R. A. Fisher (1936)', scale: false, read: () => download(irisUrl) },
+  iris: {
+    title: 'Iris flowers',
+    credit: 'R. A. Fisher (1936)',
+    scale: false,
+    read: async (signal) => withSpecies(await downloadText(irisUrl, signal)),
+  },
   wine: {
     title: 'Wine chemistry',
     credit: 'M. Forina et al., UCI Machine Learning Repository',
     scale: true,
-    read: () => download(wineUrl),
+    read: (signal) => downloadText(wineUrl, signal),
   },
 };
 
 export function fileSource(file: File): Source {
-  return { title: file.name, scale: false, read: () => file.arrayBuffer() };
+  const explain = (cause: unknown) => {
+    throw new Error('The file could not be opened. If it has changed or moved, pick it again.', { cause });
+  };
+  return { title: file.name, scale: false, read: () => file.text().catch(explain) };
 }
 
-async function download(url: string): Promise<ArrayBuffer> {
-  const response = await fetch(url);
-  if (!response.ok) throw new Error(`The data set did not load (HTTP ${response.status}). Reload the page.`);
-  return response.arrayBuffer();
+async function downloadText(url: string, signal: AbortSignal): Promise<string> {
+  return (await download(url, 'The data set', signal)).text();
+}
+
+/** The file numbers the species in its last column. */
+function withSpecies(text: string): string {
+  return text.replace(/label$/m, 'species').replace(/\d$/gm, (digit) => IRIS_SPECIES[Number(digit)]);
 }

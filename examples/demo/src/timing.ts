@@ -1,33 +1,39 @@
 // Times the same fit on every backend.
-import { type FlatMatrix, PCA, type TaskOptions } from 'tfjs-pca';
-import { type Backend, BACKEND_NAMES, BACKENDS, useBackend } from './backends.js';
+import { type FlatMatrix, PCA, PCAError } from 'tfjs-pca';
+import { type Backend, BACKEND_NAMES, useBackend } from './backends.js';
+import type { Task } from './jobs.js';
+import { explain } from './messages.js';
 
-export type Timing = { title: string } & ({ solver: string; milliseconds: number[] } | { failure: string });
+export type Timing = { solver: string; milliseconds: number[] } | { failure: string };
 
 const COMPONENTS = 10;
 const FITS = 2;
 
-export async function* timeBackends(
-  rows: number,
-  columns: number,
-  task: TaskOptions,
-): AsyncGenerator<Timing> {
+/** One timing for each backend, in the order of `BACKEND_NAMES`. */
+export async function* timeBackends(rows: number, columns: number, task: Task): AsyncGenerator<Timing> {
   const x = generateData(rows, columns);
   for (const [index, backend] of BACKEND_NAMES.entries()) {
-    const { title } = BACKENDS[backend];
-    const onProgress: TaskOptions['onProgress'] = ({ phase, fraction }) =>
-      task.onProgress?.({ phase, fraction: (index + fraction) / BACKEND_NAMES.length });
     try {
-      yield { title, ...(await timeFits(x, backend, { ...task, onProgress })) };
+      yield await timeFits(x, backend, partOf(task, index, BACKEND_NAMES.length));
     } catch (error) {
-      if (task.signal?.aborted) throw error;
-      yield { title, failure: (error as Error).message };
+      if (task.signal.aborted) throw error;
+      yield {
+        failure: error instanceof PCAError ? 'It failed at this size. Try a smaller one.' : explain(error),
+      };
     }
   }
 }
 
-async function timeFits(x: FlatMatrix, backend: Backend, { signal, onProgress }: TaskOptions) {
-  await useBackend(backend);
+/** The same task, whose progress counts as one of several equal parts. */
+function partOf({ signal, onProgress }: Task, index: number, count: number): Task {
+  return {
+    signal,
+    onProgress: ({ phase, fraction }) => onProgress({ phase, fraction: (index + fraction) / count }),
+  };
+}
+
+async function timeFits(x: FlatMatrix, backend: Backend, task: Task): Promise<Timing> {
+  await useBackend(backend, task.signal);
   const milliseconds: number[] = [];
   let solver = '';
   for (let done = 0; done < FITS; done++) {
@@ -35,8 +41,7 @@ async function timeFits(x: FlatMatrix, backend: Backend, { signal, onProgress }:
     const pca = await PCA.fit(x, {
       nComponents: COMPONENTS,
       precision: 'float32',
-      signal,
-      onProgress: ({ phase, fraction }) => onProgress?.({ phase, fraction: (done + fraction) / FITS }),
+      ...partOf(task, done, FITS),
     });
     milliseconds.push(performance.now() - start);
     solver = pca.info.solver;

@@ -1,27 +1,49 @@
 // One sample beside what its leading scores restore of it.
-import * as Plot from '@observablehq/plot';
+import type * as Plot from '@observablehq/plot';
 import type { Analysis } from '../analysis.js';
-import { byId, create } from '../dom.js';
+import { isComplete } from '../csv/table.js';
+import { byId, create, plotWidthIn } from '../dom.js';
 import { formatShare, shorten } from '../format.js';
-import { featureAxis } from './feature-axis.js';
 import { imageOf, isImage, rangeOf } from './image.js';
-import { ACCENT, INK, PLOT_STYLE, plotWidthIn } from './theme.js';
+import { profile } from './profile.js';
 
 const sample = byId<HTMLInputElement>('sample');
 const kept = byId<HTMLInputElement>('kept');
 const holder = byId('restoration');
 
-export function resetRestoration({ pca, table }: Analysis): void {
-  sample.max = String(table.rows.length);
+/** Where the visitor left the slider, which a passing k of 1 on the way to 12 must not undo. */
+let chosenCount: number | undefined;
+
+kept.addEventListener('change', () => (chosenCount = kept.valueAsNumber));
+
+export function resetSliders(): void {
   sample.valueAsNumber = 1;
+  chosenCount = undefined;
+}
+
+export function limitSliders({ pca, table }: Analysis): void {
+  sample.max = String(table.rows.length);
   kept.max = String(pca.nComponents);
-  kept.valueAsNumber = Math.ceil(pca.nComponents / 2);
+  kept.valueAsNumber = chosenCount ?? Math.ceil(pca.nComponents / 2);
 }
 
 export function drawRestoration({ pca, table }: Analysis): void {
   const row = sample.valueAsNumber - 1;
+  const names = [table.identifiers[0], table.label].flatMap((column) =>
+    column?.values[row] ? `${shorten(column.name)} ${shorten(column.values[row])}` : [],
+  );
+  byId('sample-value').textContent = sample.value + (names.length > 0 ? ` (${names.join(', ')})` : '');
+  byId('kept-value').textContent = kept.value;
+
+  const note = byId('restoration-error');
+  const isWhole = isComplete(table.rows[row]);
+  if (!isWhole && pca.missing === 'drop') {
+    holder.replaceChildren();
+    note.textContent = 'This sample was dropped, as it has missing cells. Choose another, or fill them.';
+    return;
+  }
   const model = pca.truncate(kept.valueAsNumber);
-  const original = table.rows[row];
+  const [original] = isWhole ? [table.rows[row]] : pca.impute([table.rows[row]]);
   const restored = model.inverseTransform(model.transform(original));
 
   // Centred and scaled as in the fit, so that features of different units share an axis.
@@ -30,16 +52,15 @@ export function drawRestoration({ pca, table }: Analysis): void {
   holder.replaceChildren(
     isImage(pca.nFeatures)
       ? imagePair(original, restored)
-      : profile(centre(original), centre(restored), table.featureNames),
+      : profile(centre(original), centre(restored), table.featureNames, plotWidthIn(holder)),
   );
 
   const [error] = model.reconstructionError([original]);
   const squaredLength = centre(original).reduce((sum, value) => sum + value * value, 0);
   const share = formatShare(squaredLength > 0 ? error / squaredLength : 0);
-  byId('restoration-error').textContent = `${share} of the sample's squared distance from the mean is lost.`;
-  byId('sample-value').textContent =
-    sample.value + (table.label ? ` (label ${shorten(table.label.values[row])})` : '');
-  byId('kept-value').textContent = kept.value;
+  note.textContent =
+    `${share} of the sample's squared distance from the mean is lost.` +
+    (isWhole ? '' : ' Its missing cells were filled first.');
 }
 
 function imagePair(original: number[], restored: number[]): Element {
@@ -50,21 +71,4 @@ function imagePair(original: number[], restored: number[]): Element {
     imageOf(original, 'Original', color),
     imageOf(restored, 'Restored', color),
   );
-}
-
-function profile(original: number[], restored: number[], names: string[]): Element {
-  const y = [...names.keys()];
-  return Plot.plot({
-    ...featureAxis(names),
-    width: plotWidthIn(holder),
-    marginBottom: 36,
-    style: PLOT_STYLE,
-    x: { label: 'Difference from the mean', grid: true, ticks: plotWidthIn(holder) < 400 ? 3 : 5, inset: 8 },
-    color: { domain: ['Original', 'Restored'], range: [ACCENT, INK], legend: true },
-    marks: [
-      Plot.barX(original, { y, fill: () => 'Original' }),
-      Plot.dotX(restored, { y, fill: () => 'Restored', r: names.length > 50 ? 1.2 : 4 }),
-      Plot.ruleX([0]),
-    ],
-  });
 }

@@ -1,14 +1,17 @@
+import { screePlot } from 'tfjs-pca/plot';
 import type { Analysis } from '../analysis.js';
-import { byId } from '../dom.js';
+import { byId, plotWidthIn } from '../dom.js';
 import { componentsView } from './components.js';
-import { drawRestoration, resetRestoration } from './restoration.js';
-import { scatterPlot } from './scatter.js';
-import { screePlot } from './scree.js';
-import { showSummary } from './summary.js';
-import { plotWidthIn } from './theme.js';
+import { drawRestoration, limitSliders, resetSliders } from './restoration.js';
+import { scoresView } from './scores.js';
+import { showSummary, showVerdict } from './summary.js';
 
 const results = byId('results');
-const PLOTS = { scatter: scatterPlot, scree: screePlot, components: componentsView };
+const PLOTS = {
+  scatter: scoresView,
+  scree: ({ pca }: Analysis, width: number) => screePlot(pca, { width, height: 0.8 * width }),
+  components: componentsView,
+};
 
 let shown: Analysis | undefined;
 let drawnWidth = 0;
@@ -16,14 +19,22 @@ let drawnWidth = 0;
 export function showResults(analysis: Analysis): void {
   shown = analysis;
   results.hidden = false;
+  results.classList.remove('outdated');
   showSummary(analysis);
-  resetRestoration(analysis);
+  limitSliders(analysis);
   draw(analysis);
 }
 
-export function hideResults(): void {
+/** Old plots must not pass for the result of new settings. */
+export function markOutdated(reason: string): void {
+  results.classList.add('outdated');
+  showVerdict(`These results are out of date. ${reason}`, 'warning');
+}
+
+export function clearResults(): void {
   shown = undefined;
   results.hidden = true;
+  resetSliders();
 }
 
 function draw(analysis: Analysis): void {

@@ -1,9 +1,9 @@
 import type { Validation } from 'tfjs-pca';
 import type { Analysis } from '../analysis.js';
-import { byId, create } from '../dom.js';
+import { byId, create, showMessage, type Tone } from '../dom.js';
 import { formatDuration, formatShare } from '../format.js';
 
-const validation = byId('validation');
+export const showVerdict = (text: string, tone: Tone) => showMessage(byId('verdict'), text, tone);
 
 export function showSummary({ pca, milliseconds }: Analysis): void {
   const facts = {
@@ -18,13 +18,14 @@ export function showSummary({ pca, milliseconds }: Analysis): void {
       create('div', {}, create('dt', {}, name), create('dd', {}, value)),
     ),
   );
-  validation.textContent = '';
+  showVerdict('Validate repeats the fit in float64, and compares the two.', 'hint');
 }
 
 export function showValidation({ ok, varianceError, subspaceAngle, orthogonalityError }: Validation): void {
-  validation.classList.toggle('passed', ok);
-  validation.textContent =
+  showVerdict(
     `${ok ? 'Agrees with' : 'Differs from'} a float64 fit on the CPU. ` +
-    `Variance error ${varianceError.toExponential(1)}, subspace angle ${subspaceAngle.toExponential(1)} rad, ` +
-    `orthogonality error ${orthogonalityError.toExponential(1)}.`;
+      `Variance error ${varianceError.toExponential(1)}, subspace angle ${subspaceAngle.toExponential(1)} rad, ` +
+      `orthogonality error ${orthogonalityError.toExponential(1)}.`,
+    ok ? 'passed' : 'error',
+  );
 }
