@@ -21,5 +21,5 @@ export async function launchFirefox(): Promise<Browser> {
   const executablePath = findFirefox();
   if (!executablePath) throw new Error('Firefox was not found. Install it, or set FIREFOX_PATH.');
   const { launch } = await import('puppeteer-core');
-  return launch({ browser: 'firefox', executablePath, extraPrefsFirefox: PREFERENCES });
+  return launch({ browser: 'firefox', executablePath, extraPrefsFirefox: PREFERENCES, timeout: 120_000 });
 }

@@ -93,7 +93,7 @@ export class Visit {
   }
 
   private async download(button: string, name: string): Promise<string> {
-    expect(await this.press(button)).toBe('');
+    await this.page.click(button);
     const path = join(this.folder, name);
     // A browser writes to a file of another name first, and may leave this one empty meanwhile.
     const readWhole = async () => {

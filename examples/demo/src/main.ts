@@ -86,32 +86,61 @@ const fitJob: Job = {
   onCancel: () => markOutdated('The new fit was cancelled. Press Fit.'),
 };
 
-/** A job that works on the results, which are brought up to date first. */
-function jobOnResults(title: string, done: string, use: (analysis: Analysis, task: Task) => unknown): Job {
-  return {
-    title,
-    done,
-    run: async (task) => void (await use(await update(task), task)),
-    onFailure: (error) => (analysis ? showVerdict(explain(error), 'error') : showFitFailure(error)),
+/** Without results, it was the fit that failed. */
+function showFailure(error: unknown): void {
+  if (analysis) showVerdict(explain(error), 'error');
+  else showFitFailure(error);
+}
+
+const validationJob: Job = {
+  title: 'Validating',
+  done: 'Validated.',
+  async run(task) {
+    const { pca, table } = await update(task);
+    const validation = await pca.validate(table.rows, task);
+    if (!task.signal.aborted) showValidation(validation);
+  },
+  onFailure: showFailure,
+  onCancel: () => analysis && showVerdict('The validation was cancelled.', 'hint'),
+};
+
+function validate(): void {
+  if (analysis) showVerdict('Waiting for the float64 fit…', 'hint');
+  enqueue(validationJob);
+}
+
+/** Saves at once, even during a long timing, unless the results must first be brought up to date. */
+function saving(save: (analysis: Analysis) => void): () => void {
+  const job: Job = {
+    title: 'Saving',
+    done: 'Saved.',
+    run: async (task) => save(await update(task)),
+    onFailure: showFailure,
+  };
+  return () => {
+    if (!analysis) return enqueue(job);
+    try {
+      save(analysis);
+    } catch (error) {
+      // A very large model does not fit in a string.
+      showFailure(error);
+    }
   };
 }
 
-const BUTTON_JOBS: Record<string, Job> = {
-  validate: jobOnResults('Validating', 'Validated.', async ({ pca, table }, task) => {
-    const validation = await pca.validate(table.rows, task);
-    if (!task.signal.aborted) showValidation(validation);
-  }),
-  'download-scores': jobOnResults('Saving the scores', 'Saved.', ({ pca, table }) =>
-    // Without a byte-order mark, Excel does not read labels as UTF-8.
-    saveFile('scores.csv', 'text/csv', `\uFEFF${writeScores(pca.transform(table.rows), table)}`),
-  ),
-  'download-model': jobOnResults('Saving the model', 'Saved.', ({ pca }) =>
-    saveFile('model.json', 'application/json', JSON.stringify(pca)),
-  ),
-  time: timingJob,
-};
+function saveScores({ pca, table }: Analysis): void {
+  // Without a byte-order mark, Excel does not read labels as UTF-8.
+  saveFile('scores.csv', 'text/csv', `\uFEFF${writeScores(pca.transform(table.rows), table)}`);
+}
 
-for (const [id, job] of Object.entries(BUTTON_JOBS)) byId(id).addEventListener('click', () => enqueue(job));
+function saveModel({ pca }: Analysis): void {
+  saveFile('model.json', 'application/json', JSON.stringify(pca));
+}
+
+byId('validate').addEventListener('click', validate);
+byId('download-scores').addEventListener('click', saving(saveScores));
+byId('download-model').addEventListener('click', saving(saveModel));
+byId('time').addEventListener('click', () => enqueue(timingJob));
 setUpSettingsPanel(refit);
 setUpSourcePanel({
   source: changeSource,

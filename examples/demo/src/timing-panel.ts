@@ -20,6 +20,7 @@ export const timingJob: Job = {
     const [rows, columns] = size.value.split('x').map(Number);
     run = { size: size.selectedOptions[0].text, timings: [] };
     draw(true);
+    byId('timings').scrollIntoView({ block: 'nearest' });
     for await (const timing of timeBackends(rows, columns, task)) {
       task.signal.throwIfAborted();
       run.timings.push(timing);

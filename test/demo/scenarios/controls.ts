@@ -115,9 +115,10 @@ export function testControls(test: DemoTest): void {
       await expectOutdated(visit, false);
     });
 
-    test('says that a timing was cut short by a new setting', async ({ visit }) => {
+    test('saves during a timing, and says that a new setting cut the timing short', async ({ visit }) => {
       await visit.choose('#timing-size', '2000x100');
       await Promise.all([visit.site.stall(/\.js$/), visit.page.click('#time')]);
+      expect((await visit.downloadModel()).whiten).toBe(false);
       expect(await visit.press('#whiten')).toBe('');
       expect(await visit.text('#timing-status')).toMatch(/^Stopped before all were timed on 2,000 × 100/);
       expect(await visit.texts('#timing-rows td + td')).toEqual(Array(4).fill('Not timed'));
@@ -133,7 +134,7 @@ export function testControls(test: DemoTest): void {
       await page.evaluate(WITHOUT_GPU);
       await visit.choose('#timing-size', '2000x100');
       await Promise.all([site.stall(/\.js$/), page.click('#time')]);
-      for (const id of ['#status', '#cancel', '#timing-status'])
+      for (const id of ['#status', '#cancel', '#timing-status', '#timing-rows tr:last-child'])
         expect(await visit.isInSight(id), id).toBe(true);
       site.resume();
       await visit.succeed();
