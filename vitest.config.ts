@@ -49,7 +49,9 @@ const obstacles = insisted ? {} : await probeBackends();
 if (Object.keys(obstacles).length > 0) {
   process.once('exit', () => {
     console.warn(describeObstacles(obstacles));
-    console.warn('Their tests did not run. Add them with `npm run setup:backends`; see docs/contributing.md.');
+    console.warn(
+      'Their tests did not run. Add them with `npm run setup:backends`; see docs/contributing.md.',
+    );
   });
 }
 
@@ -71,11 +73,13 @@ const viteOptions = {
   // Vite reloads the page, in the middle of a test, when it meets a dependency that it has not bundled.
   optimizeDeps: {
     include: [
+      '@observablehq/plot',
       '@tensorflow/tfjs',
       '@tensorflow/tfjs-backend-webgpu',
       '@tensorflow/tfjs-core',
       '@tensorflow/tfjs-layers',
       'fast-check',
+      'jstat',
       'ml-matrix',
       'ml-pca',
       'papaparse',

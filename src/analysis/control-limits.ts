@@ -6,8 +6,9 @@ import type { MatrixData } from '../data/types.js';
 import { length } from '../dense/vector.js';
 import { PCAError } from '../errors.js';
 import type { PCA } from '../models/pca.js';
-import { perRow, requirePca } from './checks.js';
+import { requirePca } from './checks.js';
 import { chiSquareQuantile, fQuantile, sampleQuantile } from './quantiles.js';
+import { numbersOf } from './readback.js';
 
 /** Options of {@link controlLimits}. */
 export interface ControlLimitOptions {
@@ -36,7 +37,7 @@ export function controlLimits(pca: PCA, x: MatrixData, options: ControlLimitOpti
   rule.checkOptions(options, { confidence: rule.fraction });
   const errors = pca.reconstructionError(x);
   const isRounded = isTensor(errors);
-  return limitsFrom(pca, perRow(errors), options.confidence, isRounded);
+  return limitsFrom(pca, numbersOf(errors), options.confidence, isRounded);
 }
 
 /** {@link controlLimits} from the rows' reconstruction errors. `isRounded` tells that they were computed on tensors. */

@@ -6,7 +6,7 @@ import { describe, PCAError } from '../errors.js';
 import { extentOf, type Interval } from './interval.js';
 import { type Banner, ramp, type Swatch, swatches } from './legend.js';
 import { merged } from './options.js';
-import { readNow } from './readback.js';
+import { readNow } from '../analysis/readback.js';
 import { formatCount } from './text.js';
 import { MUTED } from './theme.js';
 

@@ -11,7 +11,7 @@ import { draw, type Figure } from './draw.js';
 import { clamp, extentOf } from './interval.js';
 import { layoutOf, widthOf } from './layout.js';
 import { checkPlotOptions } from './options.js';
-import { numbersOf } from './readback.js';
+import { numbersOf } from '../analysis/readback.js';
 import { finiteRows } from './scores.js';
 import { formatCount, formatNumber, widestOf } from './text.js';
 import { ACCENT, ALARM } from './theme.js';

@@ -4,7 +4,7 @@ import type { Data } from '../data/types.js';
 import { vectorOf } from '../dense/vector.js';
 import { PCAError } from '../errors.js';
 import { isPca, type Model, requireComponents } from './model.js';
-import { numbersOf } from './readback.js';
+import { numbersOf } from '../analysis/readback.js';
 
 export type Pair = readonly [x: number, y: number];
 

@@ -7,7 +7,7 @@ import { mapEntries } from '../support/algebra.js';
 import { wine } from '../support/datasets.js';
 import { expectClose, expectFailure, owned, read, tensorOf } from '../support/expectations.js';
 import { randomRows, toFloat32 } from '../support/planted.js';
-import { countReads } from '../support/readbacks.js';
+import { canReadAtOnce, countReads, readOnlyZeros } from '../support/readbacks.js';
 
 const rows = toFloat32(wine.rows);
 const options = { nComponents: 3, scale: true };
@@ -22,9 +22,11 @@ test('contributions are tensors, made with no readback', async () => {
   expectClose([await read(t2), await read(q)], [expected.t2, expected.q], 1e-5, 1e-4);
 });
 
-test('limits are those of the plain rows, and raise no alarm for rounding', async () => {
+test('limits are those of the plain rows, and raise no alarm for rounding', async ({ skip }) => {
+  skip(!canReadAtOnce());
   const x = tensorOf(rows);
   const pca = owned(await PCA.fit(rows, options));
+
   expectClose(Object.values(controlLimits(pca, x)), Object.values(controlLimits(pca, rows)), 0, 1e-5);
   const bad = tensorOf(rows.with(9, rows[9].with(2, NaN)));
   await expectFailure(() => controlLimits(pca, bad), 'NON_FINITE', 'Row 9');
@@ -32,6 +34,13 @@ test('limits are those of the plain rows, and raise no alarm for rounding', asyn
     const whole = owned(await PCA.fit(x, { scale: true, precision }));
     expect(Math.max(...(await read(whole.reconstructionError(x))))).toBeLessThan(controlLimits(whole, x).q);
   }
+});
+
+test('a backend that reads only zeros gives no limits', async () => {
+  const pca = owned(await PCA.fit(rows, options));
+  const x = tensorOf(rows);
+  readOnlyZeros();
+  await expectFailure(() => controlLimits(pca, x), 'BACKEND_FAILURE', 'tensor.array()');
 });
 
 test('parallel analysis reads a tensor, even one disposed of meanwhile', async () => {

@@ -1,10 +1,10 @@
 // What only a real page can tell: how large the text is, and whether tensors on a GPU are read.
-import * as tf from '@tensorflow/tfjs';
 import { PCA } from 'tfjs-pca';
 import { biplot, controlChart, loadingsPlot, scoresPlot, screePlot } from 'tfjs-pca/plot';
 import { expect, onTestFinished, test } from 'vitest';
 import { DATASETS, iris } from '../support/datasets.js';
-import { expectClose, expectFailure, owned, tensorOf } from '../support/expectations.js';
+import { expectClose, expectFailure, tensorOf } from '../support/expectations.js';
+import { canReadAtOnce, readOnlyZeros } from '../support/readbacks.js';
 
 function shown<Figure extends Element>(figure: Figure): Figure {
   // Plot would shrink the picture to the test runner's narrow page.
@@ -72,10 +72,9 @@ test("a tensor's plot is that of its rows, unless the browser cannot read it at 
       cy.baseVal.value,
     ]);
   const x = tensorOf(iris.rows);
-  // Headless Chromium's WebGPU gives zeros.
-  const canRead = owned(tf.matMul(x, x, true)).dataSync()[0] > 0;
-  if (canRead) expectClose(dotsOf(x), dotsOf(iris.rows), 0.02);
-  else await expectFailure(() => dotsOf(x), 'BACKEND_FAILURE', 'await tensor.array()');
+  if (canReadAtOnce()) expectClose(dotsOf(x), dotsOf(iris.rows), 0.02);
+  readOnlyZeros();
+  await expectFailure(() => dotsOf(x), 'BACKEND_FAILURE', 'await tensor.array()');
 });
 
 test("a page's plot can be saved as a file", async () => {

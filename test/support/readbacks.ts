@@ -1,5 +1,5 @@
 import * as tf from '@tensorflow/tfjs-core';
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 
 /** From now to the end of the test, lists how many numbers each read takes from the backend. */
 export function countReads() {
@@ -16,4 +16,15 @@ export function countReads() {
     delete source.readSync;
   });
   return sizes;
+}
+
+/** In headless Chromium, WebGPU's `dataSync` gives zeros and costs the device. In Node it throws. */
+export const canReadAtOnce = () => tf.getBackend() !== 'webgpu';
+
+/** Gives those zeros on any backend, until the test ends. */
+export function readOnlyZeros() {
+  const read = vi.spyOn(tf.Tensor.prototype, 'dataSync').mockImplementation(function (this: tf.Tensor) {
+    return new Float32Array(this.size);
+  });
+  onTestFinished(() => read.mockRestore());
 }
