@@ -17,7 +17,7 @@ import type { PlainData, PlainResult } from './data/plain-types.js';
 import { describe, PCAError } from './errors.js';
 import { lazy } from './lazy.js';
 import { Fields } from './saving/fields.js';
-import { type BytesInput, fieldsOfBytes, isBytes } from './saving/from-bytes.js';
+import { type BytesInput, isBytes, readBytes } from './saving/from-bytes.js';
 import {
   loadAffineMap,
   loadAlignment,
@@ -69,7 +69,7 @@ const READERS = {
 
 /** Loads what a transform's `toBytes` or `toJSON` gave, or the text of the latter. */
 export function load(saved: BytesInput | string | object): RuntimeModel {
-  const fields = isBytes(saved) ? fieldsOfBytes(saved) : Fields.parse(saved);
+  const fields = isBytes(saved) ? readBytes(saved) : Fields.parse(saved);
   const types = Object.keys(READERS);
   const loadStep = (step: Fields) => READERS[step.type(...types) as keyof typeof READERS](step);
   const steps =

@@ -45,8 +45,10 @@ function squared(result: unknown): unknown {
 }
 
 function squareInPlace(values: number[] | Floats, firstRow: number, columns = values.length): void {
-  for (let at = 0; at < values.length; at++) {
-    values[at] *= values[at];
-    if (values[at] === Infinity) throw overflow(firstRow + Math.floor(at / columns));
+  for (let at = 0, size = values.length; at < size; at++) {
+    const value = values[at];
+    values[at] = value * value;
   }
+  const bad = values.indexOf(Infinity);
+  if (bad >= 0) throw overflow(firstRow + Math.floor(bad / columns));
 }

@@ -3,6 +3,7 @@ import * as rule from '../data/options.js';
 import { isRecord, isVector } from '../data/table.js';
 import { type Matrix, zeros } from '../dense/matrix.js';
 import { dotRows } from '../dense/vector-products.js';
+import { toArray } from '../dense/vector.js';
 import { describe, PCAError, type PCAErrorCode } from '../errors.js';
 import { FORMAT, FORMAT_VERSION } from './format.js';
 
@@ -70,7 +71,7 @@ export class Fields {
       stored.data?.byteLength === 8 * rows * columns
     ) {
       // One product shows any entry that is not finite. It also has the engine compile the loop that a first query runs.
-      if (dotRows(new Array<number>(columns).fill(0.1), stored).every(Number.isFinite)) return stored;
+      if (dotRows(toArray(new Float64Array(columns).fill(0.1)), stored).every(Number.isFinite)) return stored;
     }
     // A short row throws here, before its declared size is allocated.
     const read = this.rows(name, rows).map((row, i) =>

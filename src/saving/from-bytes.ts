@@ -27,8 +27,11 @@ export function isBytes(value: unknown): value is BytesInput {
 }
 
 export function fieldsOfBytes(input: BytesInput): Fields {
-  if (!isBytes(input))
-    throw new PCAError('INVALID_MODEL', `Expected a Uint8Array, but got ${describe(input)}.`);
+  if (isBytes(input)) return readBytes(input);
+  throw new PCAError('INVALID_MODEL', `Expected a Uint8Array, but got ${describe(input)}.`);
+}
+
+export function readBytes(input: BytesInput): Fields {
   const { buffer = input as ArrayBuffer, byteOffset = 0, byteLength } = input as Partial<ArrayBufferView>;
   const bytes = new Uint8Array(buffer, byteOffset, byteLength);
   try {
