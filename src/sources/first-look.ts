@@ -2,7 +2,7 @@ import { readFloat64 } from '../data/frame.js';
 import { flatTable } from '../data/host-table.js';
 import type { Samples } from '../data/samples.js';
 import { type Region, requireFinite, type Table, wholeOf } from '../data/table.js';
-import { type Matrix, stacked } from '../dense/matrix.js';
+import { type Matrix, stacked, transpose } from '../dense/matrix.js';
 import { waitingValues } from '../engine/device.js';
 import type { Engine, Runs } from '../engine/engine.js';
 
@@ -91,6 +91,14 @@ async function readRegions(engine: Engine, table: Table, regions: Region[]): Pro
     const parts = regions.map((run) => engine.load(table, run, {}));
     return engine.download(engine.join(parts, 'rows'));
   });
+}
+
+/** Some whole columns of a table, as a table on the host. */
+export async function readColumns(engine: Engine, table: Table, indices: number[]): Promise<Table> {
+  const { rows } = table;
+  const regions = indices.map((column) => ({ row: 0, column, rows, columns: 1 }));
+  const { data } = await readRegions(engine, table, regions);
+  return flatTable(transpose({ rows: indices.length, columns: rows, data }).data, [rows, indices.length]);
 }
 
 /** Reads one column and throws at its first NaN or Infinity, if it has one. */

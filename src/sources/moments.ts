@@ -1,11 +1,12 @@
 import type { Frame } from '../data/frame.js';
-import type { Samples } from '../data/samples.js';
+import { type Samples, samplesOf } from '../data/samples.js';
 import { diagonalOf, type Matrix, rowOf } from '../dense/matrix.js';
 import { largestMagnitude, length } from '../dense/vector.js';
 import { downloadAll, type Engine, type Operand } from '../engine/engine.js';
+import { HostEngine } from '../engine/host-engine.js';
 import { PCAError } from '../errors.js';
 import { type Block, Blocks, weightedSums } from './blocks.js';
-import { firstLook, type Guess, requireFiniteColumn } from './first-look.js';
+import { firstLook, type Guess, readColumns, requireFiniteColumn } from './first-look.js';
 import { factorsFor, frameOf, roundedGuess } from './frames.js';
 import { type Probes, probeSums, randomProbes } from './sketch.js';
 import type { Spreads } from './spreads.js';
@@ -41,6 +42,8 @@ export interface MomentOptions {
   withProbes?: boolean;
   /** Whether a modest mean may be left in the sums, and folded out of their result. That saves a copy of the data. */
   mayFold?: boolean;
+  /** Whether the data is wide and all at hand, so that a few of its columns are cheap to read again. */
+  isWide?: boolean;
   /** Whether more passes over the same blocks will follow. */
   keepsBlocks?: boolean;
 }
@@ -56,6 +59,9 @@ const LARGEST_OFFSET = 2.5;
 
 /** Any other column of float32 need only keep two digits of its variance, since its components are checked. */
 const LARGEST_COLUMN_OFFSET = 30;
+
+/** Reading a column on its own costs an op, so it saves a pass over wide data only for this share of them. */
+const MOST_REREAD_SHARE = 1 / 64;
 
 /** Below these sizes, a column's squares may have underflowed. */
 const SMALLEST_SIZE = { float32: 1e-12, float64: 1e-120 };
@@ -89,18 +95,37 @@ export async function measure(
     const negligible = options.eachColumn ? 0 : NEGLIGIBLE_SPREAD * largestMagnitude(spread);
     const limit = isStrict ? LARGEST_OFFSET : LARGEST_COLUMN_OFFSET;
     const drift = mean.map((value, j) => Math.abs(value - shift[j]));
+    const farOff: number[] = [];
+    drift.forEach((distance, j) => {
+      if (distance > limit * spread[j] && sizes[j] / factor[j] > negligible) farOff.push(j);
+    });
+    const rereads = folds && options.isWide && !engine.profile.isGpu;
     const isFarOff =
-      drift.some((distance, j) => distance > limit * spread[j] && sizes[j] / factor[j] > negligible) ||
+      farOff.length > (rereads ? MOST_REREAD_SHARE * samples.columns : 0) ||
       length(drift) > LARGEST_OFFSET * length(spread);
 
     const inRange = await factorsInRange(engine, moments, negligible);
     if (inRange) factor = inRange;
     else if (isFarOff) shift = roundedGuess(mean, spread);
-    else return moments;
+    else return farOff.length > 0 ? withExactSpreads(engine, moments, farOff) : moments;
     blocks.release();
     if (scatter) engine.release(scatter);
   }
   throw tooWide(engine, samples);
+}
+
+/** Measures some columns again, in float64. */
+async function withExactSpreads(engine: Engine, moments: Moments, indices: number[]): Promise<Moments> {
+  const { samples } = moments.blocks;
+  const table = await readColumns(engine, samples.table!, indices);
+  const exact = await measure(
+    new HostEngine(engine.task.quiet()),
+    { ...samplesOf(table), count: samples.count, rootWeights: samples.rootWeights },
+    { center: true, eachColumn: true, withScatter: false },
+  );
+  const spread = moments.spread.slice();
+  indices.forEach((j, i) => (spread[j] = exact.spread[i]));
+  return { ...moments, spread };
 }
 
 /** One pass. */

@@ -44,6 +44,7 @@ export function rowsProblem(given: Samples, known?: ColumnSummary): Problem {
           samples.rows * samples.columns >= SMALLEST_SKETCHED,
         // The fused kernels centre for nothing.
         mayFold: isLeadingOnly && !isFused,
+        isWide,
         keepsBlocks: !gram && !isWide,
       });
       const { norm, ...columns } = summarizeColumns(moments, samples, preprocessing);

@@ -54,11 +54,16 @@ test.each([
   ['tall', rows],
   // The first column's spread is lost if it is squared before it is centred.
   ['wide', toFloat32(mapEntries(randomRows(20, 400), (value, j) => (j ? value : 9 + value / 500)))],
-])('a float32 fit of %s data has the correlations and the rotation of float64', async (_, data) => {
+  [
+    'wide, with many such columns,',
+    toFloat32(mapEntries(randomRows(20, 400), (value, j) => (j % 20 ? value : 3 + value / 500))),
+  ],
+])('a float32 fit of data that is %s has the correlations and the rotation of float64', async (_, data) => {
   const exact = await PCA.fit(data, { nComponents: 2, precision: 'float64' });
   const pca = await PCA.fit(tensorOf(data), { nComponents: 2, precision: 'float32' });
   expect(pca.info.precision).toBe('float32');
   const [found, expected] = [pca, exact].map((model) => describeVariables(model).map((v) => v.correlation));
   expectClose(found, expected, 1e-3);
+  expectClose(pca.columnVariance, exact.columnVariance, 0, 1e-3);
   expectClose(rotate(pca).rotation, rotate(exact).rotation, 1e-3);
 });
