@@ -29,6 +29,7 @@ test.each(['esm', 'cjs'])('the main entry imports tfjs-core and nothing else as 
   const imports = Object.values(metafile.inputs).flatMap((input) => input.imports);
   const packages = imports.filter(({ external, path }) => external && path !== '<runtime>');
   expect(new Set(packages.map(({ path }) => path))).toEqual(new Set(['@tensorflow/tfjs-core']));
+  expect(Object.keys(metafile.inputs).filter((file) => /\/(analysis|plot)\//.test(file))).toEqual([]);
 });
 
 describe('the script-tag bundle', () => {

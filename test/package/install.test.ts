@@ -11,14 +11,16 @@ import { ENTRIES, evaluate, FORMATS, run } from './support.js';
 const { scratch, built, tarball } = inject('packed');
 const hasGit = spawnSync('git', ['--version']).status === 0;
 
-/** A user's new project, with this package and the named parts of tfjs from the registry. */
-async function install(source: string, ...parts: string[]) {
+/** A user's new project, with this package and the named ones from the registry. */
+async function install(source: string, ...others: string[]) {
   const project = mkdtempSync(join(scratch, 'user-'));
   writeFileSync(join(project, 'package.json'), '{ "private": true }');
-  const tfjs = parts.map((part) => `@tensorflow/tfjs-${part}@${version_core}`);
-  await run(project, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', source, ...tfjs);
+
+  await run(project, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', source, ...others);
   return project;
 }
+
+const tfjs = (...parts: string[]) => parts.map((part) => `@tensorflow/tfjs-${part}@${version_core}`);
 
 const fitOnCpu = `
   const tf = await load('@tensorflow/tfjs-core');
@@ -30,7 +32,12 @@ const fitOnCpu = `
 describe('installed from a tarball', () => {
   let project: string;
   beforeAll(async () => {
-    project = await install(tarball, 'core', 'backend-cpu', 'layers');
+    project = await install(
+      tarball,
+      ...tfjs('core', 'backend-cpu', 'layers'),
+      '@observablehq/plot',
+      'linkedom',
+    );
   });
 
   test.each(FORMATS)('fits a tensor as %s', async (format) => {
@@ -42,6 +49,19 @@ describe('installed from a tarball', () => {
       const { PCA } = await load('tfjs-pca');
       return (await PCA.fit([[0, 0], [3, 4]], { nComponents: 1 })).components;`;
     expect(await evaluate(project, format, body)).toEqual([[expect.closeTo(0.6, 9), expect.closeTo(0.8, 9)]]);
+  });
+
+  test.each(FORMATS)('draws a control chart as %s', async (format) => {
+    const body = `
+      const { PCA } = await load('tfjs-pca');
+      const { controlLimits } = await load('tfjs-pca/analysis');
+      const { controlChart } = await load('tfjs-pca/plot');
+      const { document } = (await load('linkedom')).parseHTML('<html></html>');
+      const rows = [[0, 0], [3, 4], [1, 2]];
+      const pca = await PCA.fit(rows, { nComponents: 1 });
+      return controlChart(pca, rows, { document, limits: controlLimits(pca, rows) }).outerHTML;`;
+    // The limit is 4/3 of F(1, 2)'s quantile, 18.51.
+    expect(await evaluate(project, format, body)).toMatch(/^<svg.*T² limit 24\.7/s);
   });
 
   test('every entry exports the same names in both formats', async () => {
@@ -96,7 +116,7 @@ describe.runIf(hasGit)('installed from a git URL', () => {
       ...['-c', 'user.name=Test', '-c', 'user.email=test@example.com', '-c', 'commit.gpgsign=false'],
       ...['commit', '--quiet', '--message', 'Working tree'],
     );
-    project = await install(`git+${pathToFileURL(built)}`, 'core', 'backend-cpu');
+    project = await install(`git+${pathToFileURL(built)}`, ...tfjs('core', 'backend-cpu'));
   });
 
   test.each(FORMATS)('fits a tensor as %s', async (format) => {
