@@ -5,9 +5,11 @@ import type { PCA } from '../models/pca.js';
 import type { Transform } from '../models/transform.js';
 
 /** Not `instanceof`, so that a model from the CommonJS build passes in the ESM one. */
+export const isPca = (model: object): model is PCA => 'hotellingT2' in model;
+
 export function requirePca(value: unknown): asserts value is PCA {
   requireTransform(value, 'The model');
-  if (!('hotellingT2' in value))
+  if (!isPca(value))
     throw new PCAError('INVALID_INPUT', `The model must be a PCA, but its type is ${value.describe().type}.`);
 }
 

@@ -23,7 +23,7 @@ export interface ControlLimits {
   readonly q: number;
 }
 
-export const DEFAULT_CONFIDENCE = 0.95;
+const DEFAULT_CONFIDENCE = 0.95;
 
 /** Float64 reconstructs a row that lies among the components to within this share of its length. */
 const FLOAT64_ROUNDING = 1e-12;
@@ -31,7 +31,10 @@ const FLOAT64_ROUNDING = 1e-12;
 /** The errors of normal rows give a χ² of at least one degree of freedom. Half of that is not chance, but outliers. */
 const FEWEST_NORMAL_DEGREES = 0.5;
 
-/** The values of T² and Q above which a new row is unusual. `x` holds normal rows, best other than the fitted ones. */
+/**
+ * The values of T² and Q above which a new row is unusual. `x` holds rows that are known to be normal. The rows that the
+ * model was fitted to give too low a limit of Q, unless there are many of them.
+ */
 export function controlLimits(pca: PCA, x: MatrixData, options: ControlLimitOptions = {}): ControlLimits {
   requirePca(pca);
   rule.checkOptions(options, { confidence: rule.fraction });
@@ -56,7 +59,7 @@ export function limitsFrom(
   };
 }
 
-/** A row that `missing: 'drop'` leaves out has an error of NaN. In a tensor, so has a row that should have been refused. */
+/** A row that `missing: 'drop'` leaves out has an error of NaN. So has a tensor's bad row, since tensors are not checked. */
 function usableErrors(errors: ArrayLike<number>, drops: boolean): Float64Array {
   const usable = Float64Array.from(errors).filter((error, row) => {
     if (Number.isFinite(error)) return true;

@@ -23,7 +23,7 @@ export function promax(
   varimaxLoadings: Matrix,
   power: number,
 ): Turn {
-  // Each axis is rescaled at the end, so its target may be kept in range.
+  // A row's largest entry becomes 1, so that its power cannot underflow. The scale of each axis is set at the end.
   const { data, ...shape } = dividedRows(varimaxLoadings, largestMagnitude);
   const target = { ...shape, data: data.map((value) => Math.sign(value) * Math.abs(value) ** power) };
 

@@ -1,8 +1,8 @@
 import { type Rotation, rotatedStage } from '../affine/model-stages.js';
 import type { Direction, Stage } from '../affine/stage.js';
-import { type Matrix, rowOf, scaled, toRows } from '../dense/matrix.js';
+import { scaled, toRows } from '../dense/matrix.js';
 import { gram, multiply } from '../dense/multiply.js';
-import { length, vectorOf } from '../dense/vector.js';
+import { length } from '../dense/vector.js';
 import { finish } from '../dense/work.js';
 import { PCAError } from '../errors.js';
 import { columnSpreads, columnVariancesOf, deviationsOf, known, type Parameters } from '../fit/parameters.js';
@@ -45,18 +45,18 @@ export class RotatedPCA extends Transform {
 
   /** k × d: what one unit of each score adds to the centred and scaled columns. */
   get loadings(): FrozenRows {
-    return this.matrixView('loadings', () => toRows(this.#loadings()));
+    const { rotation, components } = this.#model;
+    return this.matrixView('loadings', () =>
+      toRows(finish(multiply(scaled(rotation, deviationsOf(this.#model)), components, { transposeA: true }))),
+    );
   }
 
   /** Each component's sum of squared loadings, largest first. */
   get explainedVariance(): readonly number[] {
-    return this.vectorView('explainedVariance', () => {
-      const loadings = this.#loadings();
-      return vectorOf(loadings.rows, (i) => length(rowOf(loadings, i)) ** 2);
-    });
+    return this.vectorView('explainedVariance', () => this.loadings.map((row) => length(row) ** 2));
   }
 
-  /** Those over the total variance. Correlated components overlap, so after promax they can add up to more than 1. */
+  /** `explainedVariance` over the total variance. Correlated components overlap, so after promax they can add up to more than 1. */
   get explainedVarianceRatio(): readonly number[] {
     const total = known(this.#model.totalVariance, 'totalVariance');
     return this.vectorView('ratio', () => this.explainedVariance.map((variance) => variance / total));
@@ -75,11 +75,6 @@ export class RotatedPCA extends Transform {
   /** k × k: the correlations between the scores. After an orthogonal rotation it is the identity. */
   get correlation(): FrozenRows {
     return this.matrixView('correlation', () => toRows(finish(gram(this.#model.scoreRotation, 'columns'))));
-  }
-
-  #loadings(): Matrix {
-    const { rotation, components } = this.#model;
-    return finish(multiply(scaled(rotation, deviationsOf(this.#model)), components, { transposeA: true }));
   }
 
   /** @internal */

@@ -16,7 +16,7 @@ export function whitenedStage(model: Parameters): Stage {
   return whitening(model, coordinateStage({ shift, scale, basis, units: deviationsOf(model) }, 'forward'));
 }
 
-/** Those scores, turned back to the columns' own axes. */
+/** Scores of unit variance, turned back to the columns' own axes. */
 export function zcaStage(model: Parameters): Stage {
   return whitening(model, stretchingStage(model, reciprocals(deviationsOf(model)), 0));
 }

@@ -1,6 +1,6 @@
 // Gabriel's (1971) biplot, scaled as R's is: standardized scores, with loadings for arrows.
 import type { PlotOptions } from '@observablehq/plot';
-import { columnNames } from '../analysis/checks.js';
+import { columnNames, isPca } from '../analysis/checks.js';
 import type { Data } from '../data/types.js';
 import { deviationsOf } from '../fit/parameters.js';
 import { type Arrow, arrowMarks } from './arrows.js';
@@ -8,7 +8,7 @@ import { draw, type Figure } from './draw.js';
 import { clamp, extentOf, type Interval, resized, spanOf } from './interval.js';
 import { type Layout, widthOf } from './layout.js';
 import { caption } from './legend.js';
-import { ifKnown, isPca, type LinearModel, loadingsOf, requireLinearModel } from './model.js';
+import { ifKnown, type LinearModel, loadingsOf, requireLinearModel } from './model.js';
 import { checkPlotOptions, countOrAll, merged } from './options.js';
 import { FIRST_TWO, INSET, SCATTER_RULES, scatterOf, type ScatterOptions } from './scatter.js';
 import { type Pair, type Points, scoresOf } from './scores.js';

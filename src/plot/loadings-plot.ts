@@ -1,5 +1,5 @@
 import * as Plot from '@observablehq/plot';
-import { columnNames } from '../analysis/checks.js';
+import { columnNames, isPca } from '../analysis/checks.js';
 import { oneOf } from '../data/options.js';
 import { descendingOrder } from '../dense/runs.js';
 import { largestMagnitude } from '../dense/vector.js';
@@ -12,7 +12,6 @@ import { layoutOf, widthOf } from './layout.js';
 import { caption, ramp, unlessReplaced } from './legend.js';
 import {
   componentTitle,
-  isPca,
   type LinearModel,
   loadingsOf,
   requireComponents,

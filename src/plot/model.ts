@@ -11,8 +11,6 @@ import { formatShare } from './text.js';
 export type LinearModel = PCA | RotatedPCA;
 export type Model = LinearModel | KernelPCA;
 
-export const isPca = (model: Model): model is PCA => 'hotellingT2' in model;
-
 export const isKernelPca = (value: unknown): value is KernelPCA =>
   isRecord(value) && 'kernel' in value && 'eigenvalues' in value;
 

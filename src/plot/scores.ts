@@ -1,9 +1,10 @@
 // Reads two components' scores out of whatever kind of result a transform gives.
 
+import { isPca } from '../analysis/checks.js';
 import type { Data } from '../data/types.js';
 import { vectorOf } from '../dense/vector.js';
 import { PCAError } from '../errors.js';
-import { isPca, type Model, requireComponents } from './model.js';
+import { type Model, requireComponents } from './model.js';
 import { numbersOf } from '../analysis/readback.js';
 
 export type Pair = readonly [x: number, y: number];

@@ -31,6 +31,7 @@ export function fieldsOfBytes(input: BytesInput): Fields {
   throw new PCAError('INVALID_MODEL', `Expected a Uint8Array, but got ${describe(input)}.`);
 }
 
+/** For the runtime, which has already tested that these are bytes, and is spared the message above. */
 export function readBytes(input: BytesInput): Fields {
   const { buffer = input as ArrayBuffer, byteOffset = 0, byteLength } = input as Partial<ArrayBufferView>;
   const bytes = new Uint8Array(buffer, byteOffset, byteLength);

@@ -60,7 +60,7 @@ const LARGEST_OFFSET = 2.5;
 /** Any other column of float32 need only keep two digits of its variance, since its components are checked. */
 const LARGEST_COLUMN_OFFSET = 30;
 
-/** Reading a column on its own costs an op, so it saves a pass over wide data only for this share of them. */
+/** Each column that is read again costs an op. For more than this share of the columns, another whole pass is cheaper. */
 const MOST_REREAD_SHARE = 1 / 64;
 
 /** Below these sizes, a column's squares may have underflowed. */
